@@ -1,0 +1,1 @@
+"""What every embedding needs: corpora, run folders, queries, evaluation and commands."""

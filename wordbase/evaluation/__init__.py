@@ -1,0 +1,1 @@
+"""Scores for any embedding, and the data sets behind them."""

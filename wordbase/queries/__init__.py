@@ -1,0 +1,1 @@
+"""The questions that every trained model answers."""

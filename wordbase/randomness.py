@@ -1,0 +1,31 @@
+"""Cheap random bits in bulk."""
+
+import math
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, ArrayLike, Bool, PRNGKeyArray, UInt32
+
+
+def hashed_bits(
+    key: PRNGKeyArray, shape: tuple[int, ...], first: Array | int = 0
+) -> UInt32[Array, "..."]:
+    """Like `jax.random.bits`, for noise that is needed by the million.
+
+    Each element is a hash of the key and of its flat position, counted from `first`. That fuses
+    into the code that uses it, where threefry would cost more than the rest of a training step.
+    """
+    seed = jax.random.key_data(key)
+    position = jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape) + jnp.uint32(first)
+    # Two rounds of multiply and shift, with the constants of MurmurHash3's finaliser.
+    bits = position * jnp.uint32(0x9E3779B9) + seed[0]
+    bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B) + seed[-1]
+    bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)
+    return bits ^ (bits >> 16)
+
+
+def hashed_chance(
+    key: PRNGKeyArray, probability: ArrayLike, shape: tuple[int, ...]
+) -> Bool[Array, "..."]:
+    """Like `jax.random.bernoulli`, from `hashed_bits`, to 24 bits of probability."""
+    return hashed_bits(key, shape) >> 8 < jnp.uint32(jnp.float32(probability) * 2**24)

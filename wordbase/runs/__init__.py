@@ -1,0 +1,1 @@
+"""Settings, run folders, safe storage and the training loop."""

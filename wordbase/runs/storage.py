@@ -1,0 +1,115 @@
+"""Folders of plain arrays and JSON, written so that a crash never leaves half of one."""
+
+import contextlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from wordbase.errors import InputError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+PARTIAL_PREFIX = ".partial-"
+
+
+class Bundle(NamedTuple):
+    """What a stored folder holds: `facts` in its manifest, and one `.npy` file an array."""
+
+    facts: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+
+def save(folder: Path, kind: str, bundle: Bundle) -> None:
+    """Writes `bundle` beside `folder`, then moves it there, in place of what was there."""
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    new, old = _partial(folder), _partial(folder)
+    new.mkdir()
+    try:
+        for name, array in bundle.arrays.items():
+            with _synced(new / f"{name}.npy") as file:
+                np.save(file, array, allow_pickle=False)
+        write_manifest(new, kind, {"arrays": list(bundle.arrays), **bundle.facts})
+        if folder.exists():
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        shutil.rmtree(new, ignore_errors=True)
+        shutil.rmtree(old, ignore_errors=True)
+
+
+def load(folder: Path, kind: str) -> Bundle:
+    """Opens a saved folder. Its arrays are memory-mapped, and nothing in it is run."""
+    facts = read_manifest(folder, kind)
+    with damage_reported(folder):
+        arrays = {
+            name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+            for name in facts.pop("arrays")
+        }
+    return Bundle(facts, arrays)
+
+
+def write_manifest(folder: Path, kind: str, facts: dict[str, Any]) -> None:
+    partial = _partial(folder / MANIFEST)
+    with _synced(partial) as file:
+        file.write(json.dumps({"kind": kind, "format": FORMAT_VERSION, **facts}).encode())
+    partial.replace(folder / MANIFEST)
+
+
+def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
+    if (found := kind_of(folder)) is None:
+        raise InputError(f"There is no {kind} at {folder}. Check the path.")
+    if found != kind:
+        raise InputError(f"{folder} holds a {found}, not a {kind}.")
+    with damage_reported(folder):
+        facts = json.loads((folder / MANIFEST).read_bytes())
+        if (version := facts.pop("format")) > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has format {version}, which is newer than this version reads "
+                f"({FORMAT_VERSION}). Upgrade tmjax."
+            )
+    del facts["kind"]
+    return facts
+
+
+def kind_of(folder: Path) -> str | None:
+    """What `folder` says that it holds, or None if it has no manifest of ours."""
+    if not (folder / MANIFEST).is_file():
+        return None
+    with damage_reported(folder):
+        facts = json.loads((folder / MANIFEST).read_bytes())
+    return facts.get("kind") if isinstance(facts, dict) and "format" in facts else None
+
+
+@contextlib.contextmanager
+def damage_reported(folder: Path) -> Iterator[None]:
+    """Turns a failure to make sense of `folder` into an error that says so."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (FileNotFoundError, EOFError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder} is truncated or damaged ({type(error).__name__}: {error}). "
+            "Copy it again, or train again."
+        ) from error
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex}")
+
+
+@contextlib.contextmanager
+def _synced(path: Path) -> Iterator[IO[bytes]]:
+    with path.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())

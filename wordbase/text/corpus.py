@@ -1,0 +1,65 @@
+"""A prepared corpus: word ids in one array, cut into contexts."""
+
+import dataclasses
+import hashlib
+import json
+from typing import Self
+
+import numpy as np
+from jaxtyping import Int
+
+from wordbase.runs.storage import Bundle
+from wordbase.text.vocabulary import Vocabulary
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Corpus:
+    """Context `i` is `tokens[offsets[i]:offsets[i + 1]]`, and none is empty.
+
+    Attributes:
+      vocabulary: the words that the ids stand for.
+      tokens: the text in order, less the words outside the vocabulary.
+      offsets: where each context starts, and where the last one ends.
+      documents: how many lines, table rows or items held a word of the vocabulary.
+      tokens_read: how many tokens the text had, in the vocabulary or not.
+    """
+
+    vocabulary: Vocabulary
+    tokens: Int[np.ndarray, "tokens"]
+    offsets: Int[np.ndarray, "contexts+1"]
+    documents: int
+    tokens_read: int
+
+    @property
+    def contexts(self) -> int:
+        return len(self.offsets) - 1
+
+    def __str__(self) -> str:
+        return (
+            f"{self.tokens_read:,} tokens in {self.documents:,} documents; "
+            f"{len(self.vocabulary):,} words in {self.contexts:,} contexts"
+        )
+
+    def fingerprint(self) -> str:
+        """A digest of all that training sees."""
+        digest = hashlib.sha256(json.dumps(self.vocabulary.to_json()).encode())
+        digest.update(self.tokens.data)
+        digest.update(self.offsets.data)
+        return digest.hexdigest()
+
+    def to_bundle(self) -> Bundle:
+        facts = {"documents": self.documents, "tokens_read": self.tokens_read}
+        arrays = {"tokens": self.tokens, "offsets": self.offsets}
+        return Bundle({**facts, "vocabulary": self.vocabulary.to_json()}, arrays)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> Self:
+        facts, arrays = bundle
+        vocabulary = Vocabulary.from_json(facts["vocabulary"])
+        return cls(
+            vocabulary,
+            arrays["tokens"],
+            arrays["offsets"],
+            facts["documents"],
+            facts["tokens_read"],
+        )

@@ -1,0 +1,117 @@
+"""Opens what a path names: a file, a pipe, a folder or an archive, compressed or not."""
+
+import contextlib
+import dataclasses
+import io
+import lzma
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO, TextIO
+
+from xopen import xopen
+
+from wordbase.errors import InputError
+
+STANDARD_INPUT = Path("-")
+_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")
+_DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+
+
+@dataclasses.dataclass(frozen=True)
+class File:
+    """An open, decompressed file. Its `name` is for messages, and gives the format."""
+
+    name: str
+    stream: IO[bytes]
+
+    @property
+    def format(self) -> str:
+        """The suffix that names the content: `.csv` for `Notes.CSV.gz`."""
+        path = PurePosixPath(self.name.lower())
+        return (path.with_suffix("") if path.suffix in _COMPRESSION_SUFFIXES else path).suffix
+
+    def text(self, encoding: str) -> TextIO:
+        """The content as text, with any kind of line end read as `\\n`."""
+        return io.TextIOWrapper(self.stream, encoding=encoding)
+
+
+@contextlib.contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turns a failure to read the file `name` into an error that names it."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not text in the expected encoding ({error}). Save it as UTF-8, or name "
+            "its encoding with the `encoding` option, such as cp1252 or utf-16."
+        ) from error
+    except _DAMAGE as error:
+        raise InputError(f"Cannot read {name}: {error}.") from error
+
+
+@contextlib.contextmanager
+def open_file(path: Path) -> Iterator[File]:
+    """Opens one file, or standard input for `-`."""
+    name = "standard input" if path == STANDARD_INPUT else str(path)
+    with reading(name), contextlib.ExitStack() as stack:
+        raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+        yield _decompressed(name, raw)
+
+
+def require_exists(path: Path) -> None:
+    if path != STANDARD_INPUT and not path.exists():
+        raise InputError(f"There is no file or folder at {path}. Check the path.")
+
+
+def walk(path: Path, skip: Path | None = None) -> Iterator[File]:
+    """Yields each file under `path` in turn, less hidden files and the folder `skip`.
+
+    Archives are read in place. A file is open only until the next one is asked for.
+    """
+    if path.is_dir():
+        with reading(str(path)):
+            children = sorted(path.iterdir())
+        for child in children:
+            if not _is_hidden(child.name) and not (skip and child.resolve() == skip.resolve()):
+                yield from walk(child, skip)
+    else:
+        with open_file(path) as file:
+            yield from _members(file)
+
+
+def _members(file: File) -> Iterator[File]:
+    if file.format == ".zip":
+        with zipfile.ZipFile(file.stream) as zipped:
+            for entry in zipped.infolist():
+                if entry.is_dir() or _is_hidden(entry.filename):
+                    continue
+                if entry.flag_bits & 1:
+                    raise InputError(f"{file.name} needs a password. Unpack it first.")
+                yield from _member(file, entry.filename, zipped.open(entry))
+    elif file.format in _TAR_SUFFIXES:
+        with tarfile.open(fileobj=file.stream, mode="r:") as tarred:
+            for member in tarred:
+                if not member.isfile() or _is_hidden(member.name):
+                    continue
+                if stream := tarred.extractfile(member):
+                    yield from _member(file, member.name, stream)
+    else:
+        yield file
+
+
+def _member(archive: File, name: str, stream: IO[bytes]) -> Iterator[File]:
+    with stream:
+        yield from _members(_decompressed(f"{archive.name}/{name}", stream))
+
+
+def _decompressed(name: str, stream: IO[bytes]) -> File:
+    return File(name, xopen(stream, "rb", threads=0))
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith(".") and part != ".." for part in PurePosixPath(name).parts)

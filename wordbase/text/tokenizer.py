@@ -1,0 +1,54 @@
+"""What counts as a word, and the one spelling under which it is kept."""
+
+import dataclasses
+import unicodedata
+
+DOCUMENT_END = "\n"
+PARAGRAPH_END = "\u2029"
+
+# Patterns are for Rust's regex engine, which polars runs. Marks (\p{M}) keep Indic words whole.
+_INSIDE = r"[\p{L}\p{M}\p{Nd}]"
+_JOINER = r"['’_\u00ad\u200c\u200d\u2060]"
+_ABBREVIATION = r"(?:\p{L}\p{M}*\.){2,}"
+_WORD = rf"[\p{{L}}\p{{Nd}}]{_INSIDE}*(?:{_JOINER}{_INSIDE}+)*"
+_STOP = r"""[.!?…؟।॥。！？][\p{Pe}\p{Pf}\p{Pi}"']*[^\S\n]"""
+_UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar")
+
+SENTENCE_END_PATTERN = rf"^(?:{_STOP}|{PARAGRAPH_END})$"
+INITIAL_PATTERN = r"^\p{Lu}\p{M}*$"
+NUMBER_PATTERN = r"^\p{Nd}+$"
+UNSPACED_PATTERN = "[" + "".join(rf"\p{{{script}}}" for script in _UNSPACED_SCRIPTS) + "]"
+
+# A curly apostrophe becomes a straight one; soft hyphens, word joiners and byte-order marks go.
+_RESPELL = str.maketrans("’", "'", "\u00ad\u2060\ufeff")
+
+
+@dataclasses.dataclass(frozen=True)
+class Tokenizer:
+    """The settings that turn text into words. A model keeps them, to read queries the same way.
+
+    Attributes:
+      lowercase: whether `Coffee` and `coffee` are one word.
+      pretokenized: whether text is already one sentence a line, with spaces between tokens.
+      numbers: whether runs of digits in raw text are words.
+    """
+
+    lowercase: bool = True
+    pretokenized: bool = False
+    numbers: bool = False
+
+    @property
+    def pattern(self) -> str:
+        """Matches each word, sentence end and document end."""
+        ends = f"{DOCUMENT_END}|{PARAGRAPH_END}"
+        return rf"\S+|{ends}" if self.pretokenized else f"{_ABBREVIATION}|{_WORD}|{_STOP}|{ends}"
+
+    def normalize(self, token: str) -> str:
+        """Returns the spelling under which `token` is kept.
+
+        >>> Tokenizer().normalize("L’Été")
+        "l'été"
+        """
+        if not token.isascii():
+            token = unicodedata.normalize("NFKC", token.translate(_RESPELL))
+        return (token.lower() if self.lowercase else token).strip()
