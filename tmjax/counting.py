@@ -1,0 +1,83 @@
+"""Sums a batch's feedback for each automaton, without visiting each for each example."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, ArrayLike, Int, UInt8, UInt32
+
+from tmjax import boolean
+from tmjax.feedback import Feedback
+from tmjax.machine import Example
+from wordbase.arrays import settled, take
+
+_RECOGNIZE, _ERASE, _REJECT = 1, 2, 16  # Types Ia and II lie in the two halves of a byte.
+
+
+class Counts(NamedTuple):
+    """What a batch asks of each automaton. An example never counts for its target's literal.
+
+    Attributes:
+      memorize: Type Ia events in which the literal was present.
+      forget: the other Type I events. Each is a step down with probability 1/s.
+      invalidate: Type II events in which it was absent. Each is a step up if it is Forgotten.
+    """
+
+    memorize: Int[Array, "literals clauses"]
+    forget: Int[Array, "literals clauses"]
+    invalidate: Int[Array, "literals clauses"]
+
+
+class Events(NamedTuple):
+    """A batch's feedback, arranged for `count`. The last row of each table is no example."""
+
+    kinds: UInt8[Array, "batch+1 clauses"]
+    firing_kinds: UInt8[Array, "batch+1 clauses"]
+    type_i: Int[Array, "clauses"]
+    type_ii: Int[Array, "clauses"]
+    present: UInt32[Array, "words literals"]
+    present_through: Int[Array, "words literals"]
+    masked_in: Int[Array, "literals"]
+
+
+def pack_present(batch: Example) -> UInt32[Array, "words literals"]:
+    """The literals as the clauses see them, each target's own masked to 1, 32 examples a word."""
+    examples = jnp.arange(len(batch.target))
+    return boolean.pack(batch.present.at[examples, batch.masked].set(True, mode="drop"))
+
+
+def index_events(
+    feedback: Feedback, present: UInt32[Array, "words literals"], masked: Int[Array, "batch"]
+) -> Events:
+    kinds = (
+        feedback.recognize * jnp.uint8(_RECOGNIZE)
+        + feedback.erase * jnp.uint8(_ERASE)
+        + feedback.reject * jnp.uint8(_REJECT)
+    )
+    kinds = settled(jnp.pad(kinds, ((0, 1), (0, 0))))
+    examples = jnp.arange(len(masked))
+    return Events(
+        kinds=kinds,
+        firing_kinds=settled(kinds & (_RECOGNIZE | _REJECT)),
+        type_i=settled(jnp.sum(kinds & (_RECOGNIZE | _ERASE) != 0, axis=0, dtype=jnp.int32)),
+        type_ii=settled(jnp.sum(kinds == _REJECT, axis=0, dtype=jnp.int32)),
+        present=present,
+        present_through=boolean.running_counts(present),
+        masked_in=jnp.full(present.shape[1], len(masked)).at[masked].set(examples, mode="drop"),
+    )
+
+
+def count(events: Events, first: ArrayLike, literals: int) -> Counts:
+    """Returns the counts of `literals` literals, from number `first` on."""
+    present, through, masked_in = (
+        jax.lax.dynamic_slice_in_dim(array, first, literals, axis=-1)
+        for array in (events.present, events.present_through, events.masked_in)
+    )
+    recognized, rejected = boolean.sum_rows(present, through, events.firing_kinds)
+    # A masked literal was present, so its example has counted for Type Ia or Ib, and not for II.
+    own = settled(take(events.kinds, masked_in))
+    return Counts(
+        memorize=recognized - (own == _RECOGNIZE),
+        forget=events.type_i - recognized - (own == _ERASE),
+        invalidate=events.type_ii - rejected,
+    )
