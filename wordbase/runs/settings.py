@@ -3,6 +3,7 @@
 import dataclasses
 import numbers
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -45,12 +46,16 @@ class Settings:
     def resolve(cls, config: Mapping[str, Any] | None = None, **overrides: Any) -> Self:
         """Returns the defaults, overridden by `config` and then by the keywords."""
         values = {**dict(config.items() if config else ()), **overrides}
+        cls.check_names(values)
+        return cls(**values)
+
+    @classmethod
+    def check_names(cls, names: Iterable[str]) -> None:
         known = [field.name for field in dataclasses.fields(cls)]
-        for name in values:
+        for name in names:
             if name not in known:
                 advice = suggest(name, known) or f" The settings are {', '.join(known)}."
                 raise InputError(f"There is no setting {name!r}.{advice}")
-        return cls(**values)
 
     def to_config(self) -> config_dict.ConfigDict:
         config = config_dict.ConfigDict()
@@ -82,7 +87,8 @@ def _words(name: str, value: object) -> Words:
         if not Path(value).exists():
             raise InputError(f"{name} must be a list of words or a file of them: no file {value}.")
         with files.open_file(Path(value)) as file:
-            value = file.text("utf-8-sig").read().replace(",", " ").replace(";", " ").split()
+            lines = [line for line in file.lines("utf-8") if not line.startswith("# ")]
+        value = re.findall(r'[^\s,;"]+', "".join(lines))
     words = list(value) if isinstance(value, Iterable) else [value]
     if not all(isinstance(word, str) for word in words):
         raise InputError(f"{name} must be a list of words or a file of them, not {value!r:.60}.")

@@ -89,6 +89,14 @@ def kind_of(folder: Path) -> str | None:
     return facts.get("kind") if isinstance(facts, dict) and "format" in facts else None
 
 
+def holds_only(folder: Path, kind: str) -> bool:
+    """Whether `folder` is a saved `kind` to which nobody has added files."""
+    if kind_of(folder) != kind:
+        return False
+    ours = {MANIFEST, *(f"{name}.npy" for name in read_manifest(folder, kind)["arrays"])}
+    return all(child.name in ours for child in folder.iterdir())
+
+
 @contextlib.contextmanager
 def damage_reported(folder: Path) -> Iterator[None]:
     """Turns a failure to make sense of `folder` into an error that says so."""
@@ -101,6 +109,15 @@ def damage_reported(folder: Path) -> Iterator[None]:
             f"{folder} is truncated or damaged ({type(error).__name__}: {error}). "
             "Copy it again, or train again."
         ) from error
+
+
+def remove_partial(folder: Path) -> None:
+    """Clears away what a killed process had half written in `folder`."""
+    for path in folder.glob(f"{PARTIAL_PREFIX}*"):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _partial(path: Path) -> Path:

@@ -37,7 +37,27 @@ class File:
 
     def text(self, encoding: str) -> TextIO:
         """The content as text, with any kind of line end read as `\\n`."""
+        check_encoding(encoding)
         return io.TextIOWrapper(self.stream, encoding=encoding)
+
+    def lines(self, encoding: str) -> Iterator[str]:
+        """The content line by line, without byte-order marks."""
+        return (checked_text(line).removeprefix("\ufeff") for line in self.text(encoding))
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise InputError(
+            f"encoding={encoding!r} is not a text encoding. Try utf-8, cp1252 or utf-16."
+        ) from error
+
+
+def checked_text(text: str) -> str:
+    if "\0" in text:
+        raise UnicodeError("it holds NUL bytes, as binary and UTF-16 files do")
+    return text
 
 
 @contextlib.contextmanager

@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from wordbase.errors import InputError
 from wordbase.runs.settings import Settings, Words, one_of, within
+from wordbase.text import files
 from wordbase.text.tokenizer import Tokenizer
 
 
@@ -25,12 +25,7 @@ class TextSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        try:
-            "".encode(self.encoding)
-        except LookupError as error:
-            raise InputError(
-                f"encoding={self.encoding!r} is not a text encoding. Try utf-8, cp1252 or utf-16."
-            ) from error
+        files.check_encoding(self.encoding)
 
     @property
     def tokenizer(self) -> Tokenizer:

@@ -60,10 +60,8 @@ def _file_blocks(
 
 def _plain_blocks(file: files.File, encoding: str) -> Iterator[str]:
     text = file.text(encoding)
-    for block in _cut_between_words(iter(lambda: text.read(BLOCK_CHARACTERS), "")):
-        if "\0" in block:
-            raise UnicodeError("it holds NUL bytes, as binary and UTF-16 files do")
-        yield block
+    pieces = iter(lambda: text.read(BLOCK_CHARACTERS), "")
+    yield from _cut_between_words(map(files.checked_text, pieces))
     yield DOCUMENT_END
 
 

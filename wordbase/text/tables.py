@@ -21,9 +21,8 @@ def read_column(file: File, column: str, encoding: str) -> Iterator[str]:
     if file.format == ".parquet":
         cells = _parquet_cells(file, column)
     else:
-        lines = (line.removeprefix("\ufeff") for line in file.text(encoding))
         reader = _json_cells if file.format in _JSON_FORMATS else _delimited_cells
-        cells = reader(file.name, lines, column)
+        cells = reader(file.name, file.lines(encoding), column)
     for cell in cells:
         if isinstance(cell, str):
             yield cell

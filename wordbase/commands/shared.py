@@ -1,0 +1,112 @@
+"""The commands that every kind of model has. Each imports what is slow only when it runs."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+from ml_collections import config_flags
+
+from wordbase.commands.shell import Command
+from wordbase.errors import InputError
+from wordbase.queries.model import WordModel
+from wordbase.runs.run_settings import RunSettings
+
+Load = Callable[[str], WordModel]
+
+
+def define_json(values: flags.FlagValues) -> None:
+    flags.DEFINE_bool("json", False, "Print JSON.", flag_values=values)
+
+
+def define_topn(values: flags.FlagValues, what: str) -> None:
+    flags.DEFINE_integer("topn", 10, f"How many {what} (10).", lower_bound=0, flag_values=values)
+
+
+def train_command(
+    train: Callable[..., WordModel], defaults: RunSettings, example_setting: str
+) -> Command:
+    def define(values: flags.FlagValues, words: Sequence[str]) -> None:
+        flags.DEFINE_multi_string(
+            "corpus",
+            [],
+            "A text file, archive or folder, or - for standard input. Repeat it for more. "
+            "Leave it out to resume on the corpus that the work folder keeps.",
+            flag_values=values,
+        )
+        flags.DEFINE_string(
+            "workdir",
+            None,
+            "The folder for checkpoints, metrics and the model. Training in it again resumes.",
+            required=True,
+            flag_values=values,
+        )
+        flags.DEFINE_bool("quiet", False, "Show no progress.", flag_values=values)
+        _define_config(values, words, defaults)
+
+    def run(values: flags.FlagValues) -> None:
+        corpus = [Path(path) for path in values.corpus] or None
+        model = train(corpus, values.workdir, config=values.config, progress=not values.quiet)
+        print(f"Saved a model of {len(model):,} words in {values.workdir}.")
+
+    example = f"--corpus=wiki.txt.gz --workdir=runs/wiki --config.{example_setting}"
+    return Command("train", "Train a model on text, or resume a run.", "", example, define, run)
+
+
+def neighbors_command(load: Load) -> Command:
+    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        define_topn(values, "words")
+        define_json(values)
+
+    def run(values: flags.FlagValues, folder: str, word: str) -> None:
+        nearest = load(folder).most_similar(word, values.topn)
+        if values.json:
+            print(json.dumps([{"word": word, "similarity": score} for word, score in nearest]))
+            return
+        if values.topn and not nearest:
+            print(f"{word!r} is similar to no word. Train longer, or on more.", file=sys.stderr)
+        for neighbor, score in nearest:
+            print(f"{neighbor}\t{score:.3f}")
+
+    summary = "List the words most similar to a word."
+    return Command("neighbors", summary, "MODEL WORD", "runs/wiki coffee --topn=5", define, run)
+
+
+def evaluate_command(load: Load) -> Command:
+    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        flags.DEFINE_multi_string(
+            "pairs",
+            [],
+            "A file with two words and a score on each line. Repeat it for more. "
+            "Without it, the six standard sets are downloaded and used.",
+            flag_values=values,
+        )
+        flags.DEFINE_string("encoding", "utf-8", "Of those files (utf-8).", flag_values=values)
+        define_json(values)
+
+    def run(values: flags.FlagValues, folder: str) -> None:
+        from wordbase.evaluation.similarity import evaluate
+
+        report = evaluate(load(folder), *values.pairs, encoding=values.encoding)
+        print(json.dumps(report.to_json()) if values.json else report)
+
+    summary = "Score a model against people's judgements of word similarity."
+    return Command("evaluate", summary, "MODEL", "runs/wiki --pairs=mine.csv --json", define, run)
+
+
+def _define_config(values: flags.FlagValues, words: Sequence[str], defaults: RunSettings) -> None:
+    """Adds `--config=FILE` and `--config.NAME=VALUE`, which also works without a file."""
+    given = [word.lstrip("-").partition("=") for word in words if word.startswith("-")]
+    type(defaults).check_names(name[7:] for name, _, _ in given if name.startswith("config."))
+    listed = ", ".join(f"{name}={value!r}" for name, value in defaults.to_config().items())
+    text = f"A Python config file. --config.NAME=VALUE sets one of: {listed}"
+    options: dict[str, Any] = {"help_string": text, "flag_values": values, "sys_argv": words}
+    paths = [value.split(":")[0] for name, _, value in given if name == "config"]
+    if not paths:
+        config_flags.DEFINE_config_dict("config", defaults.to_config(), **options)
+    elif paths[-1] and not Path(paths[-1]).is_file():
+        raise InputError(f"There is no config file at {paths[-1]}. Check the path.")
+    else:
+        config_flags.DEFINE_config_file("config", **options)

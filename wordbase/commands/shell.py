@@ -1,0 +1,77 @@
+"""Runs one of a program's commands: flags, help, and errors as one line."""
+
+import os
+import sys
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from absl import flags
+
+from wordbase.errors import InputError, suggest
+
+_HELP = {"-h", "--help", "-help", "help"}
+
+
+class Command(NamedTuple):
+    """`arguments` names the positional ones, the optional ones in square brackets.
+
+    `define` adds the command's flags, given the words that followed its name.
+    """
+
+    name: str
+    summary: str
+    arguments: str
+    example: str
+    define: Callable[[flags.FlagValues, Sequence[str]], None]
+    run: Callable[..., None]
+
+
+def main(program: str, commands: Sequence[Command], argv: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 2 for a mistake in the command line, 1 for any other fault."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        _dispatch(program, {command.name: command for command in commands}, words)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (flags.Error, InputError, OSError) as error:
+        print(f"{program}: {' '.join(str(error).split())}", file=sys.stderr)
+        return 2 if isinstance(error, flags.Error) else 1
+    except KeyboardInterrupt:
+        print(f"{program}: Interrupted.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _dispatch(program: str, commands: dict[str, Command], words: list[str]) -> None:
+    if not words or words[0] in _HELP:
+        listed = "\n".join(f"  {name:10} {command.summary}" for name, command in commands.items())
+        print(f"Usage: {program} COMMAND ...\n\n{listed}\n\nSee `{program} COMMAND --help`.")
+        return
+    name, *rest = words
+    if name not in commands:
+        advice = suggest(name, commands) or f" The commands are {', '.join(commands)}."
+        raise flags.Error(f"There is no command {name!r}.{advice}")
+    command, values = commands[name], flags.FlagValues()
+    usage = f"Usage: {program} {name} {command.arguments} [FLAGS]".replace("  ", " ")
+    if _HELP.intersection(rest) - {"help"}:
+        command.define(values, [])
+        print(f"{usage}\n\n{command.summary}\n\nFlags:\n{_described(values)}")
+        print(f"\nExample:\n  {program} {name} {command.example}")
+        return
+    command.define(values, rest)
+    given = values([program, *rest])[1:]
+    named = command.arguments.split()
+    if not sum(not argument.startswith("[") for argument in named) <= len(given) <= len(named):
+        raise flags.Error(f"{usage}. For example: {program} {name} {command.example}")
+    command.run(values, *given)
+
+
+def _described(values: flags.FlagValues) -> str:
+    entries = []
+    for name in values:
+        text = values[name].help.split(";\n")[0]  # absl appends a note of its own to some.
+        wrapped = textwrap.fill(text, 96, initial_indent=" " * 6, subsequent_indent=" " * 6)
+        entries.append(f"  --{name}\n{wrapped}")
+    return "\n".join(entries)

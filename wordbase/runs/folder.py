@@ -1,0 +1,127 @@
+"""A run's work folder: its settings, corpus, checkpoint, metrics and model."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from wordbase.errors import InputError
+from wordbase.runs import storage
+from wordbase.runs.storage import Bundle
+from wordbase.text.corpus import Corpus
+
+_LOCK = ".lock"
+_CHECKPOINT_PREFIX = "checkpoint-"
+
+
+@dataclasses.dataclass(frozen=True)
+class RunFolder:
+    """A folder that this process holds. `identity` is the settings that may not change."""
+
+    path: Path
+    kind: str
+    identity: dict[str, Any]
+
+    def saved_corpus(self) -> Corpus:
+        if not (self.path / "corpus").exists():
+            raise InputError(f"{self.path} holds no run to resume. Name a corpus to train on.")
+        bundle = storage.load(self.path / "corpus", "corpus")
+        with storage.damage_reported(self.path / "corpus"):
+            return Corpus.from_bundle(bundle)
+
+    def claim(self, corpus: Corpus) -> None:
+        """Starts a run on `corpus`, or checks that the run that is here had the same one."""
+        facts = {"settings": self.identity, "corpus": corpus.fingerprint()}
+        if storage.kind_of(self.path) is None:
+            storage.write_manifest(self.path, self.kind, facts)
+        elif storage.read_manifest(self.path, self.kind)["corpus"] != facts["corpus"]:
+            raise InputError(
+                f"{self.path} holds a run on a different corpus. "
+                "Use the same text to resume it, or choose another work folder."
+            )
+        if not (self.path / "corpus").exists():
+            storage.save(self.path / "corpus", "corpus", corpus.to_bundle())
+
+    def log(self, metrics: dict[str, float]) -> None:
+        with self._metrics.open("a", encoding="utf-8") as file:
+            print(json.dumps(metrics), file=file)
+
+    def save_checkpoint(self, checkpoint: Bundle, done: int) -> None:
+        """The last checkpoint goes only when the new one is whole."""
+        older = self._checkpoints()
+        facts = {**checkpoint.facts, "metrics_bytes": self._metrics.stat().st_size}
+        folder = self.path / f"{_CHECKPOINT_PREFIX}{done:012}"
+        storage.save(folder, "checkpoint", Bundle(facts, checkpoint.arrays))
+        for path in older:
+            shutil.rmtree(path)
+
+    def restore_checkpoint(self) -> Bundle | None:
+        """Returns the last checkpoint, and drops the metrics that were logged after it."""
+        found = self._checkpoints()
+        checkpoint = storage.load(found[-1], "checkpoint") if found else None
+        logged = checkpoint.facts["metrics_bytes"] if checkpoint else 0
+        self._metrics.touch()
+        os.truncate(self._metrics, min(logged, self._metrics.stat().st_size))
+        return checkpoint
+
+    @property
+    def _metrics(self) -> Path:
+        return self.path / "metrics.jsonl"
+
+    def _checkpoints(self) -> list[Path]:
+        return sorted(self.path.glob(_CHECKPOINT_PREFIX + "[0-9]" * 12))
+
+
+@contextlib.contextmanager
+def open_run(path: Path, kind: str, identity: dict[str, Any]) -> Iterator[RunFolder]:
+    """Locks a folder that is empty or holds this same run. Any other is left untouched."""
+    run = RunFolder(path, kind, json.loads(json.dumps(identity)))
+    _refuse_other_content(run)
+    is_new = not path.exists()
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(path / _LOCK).acquire(blocking=False)
+    except filelock.Timeout as error:
+        raise InputError(
+            f"Another process is training in {path}. Wait for it, or choose another work folder."
+        ) from error
+    try:
+        with lock:
+            _refuse_other_content(run)  # Another run may have ended since the first look.
+            storage.remove_partial(path)
+            yield run
+    finally:
+        if is_new and not _content(path):
+            shutil.rmtree(path)
+
+
+def _refuse_other_content(run: RunFolder) -> None:
+    if run.path.exists() and not run.path.is_dir():
+        raise InputError(f"{run.path} is a file. The work folder must be a folder.")
+    if not _content(run.path):
+        return
+    if (found := storage.kind_of(run.path)) != run.kind:
+        content = f"a {found}" if found else "other files"
+        raise InputError(f"{run.path} holds {content}. Choose a new or empty work folder.")
+    saved = storage.read_manifest(run.path, run.kind)["settings"]
+    changes = [
+        f"{name}={saved.get(name)!r:.40} (not {value!r:.40})"
+        for name, value in run.identity.items()
+        if saved.get(name) != value
+    ]
+    if changes:
+        raise InputError(
+            f"{run.path} holds a run with other settings: {', '.join(changes)}. "
+            "Use those to resume it, or choose another work folder."
+        )
+
+
+def _content(path: Path) -> list[Path]:
+    ours = (_LOCK, storage.PARTIAL_PREFIX)
+    return [child for child in path.glob("*") if not child.name.startswith(ours)]

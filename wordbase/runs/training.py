@@ -1,0 +1,77 @@
+"""From text to a saved model, for any kind of model."""
+
+import contextlib
+import dataclasses
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import psutil
+
+from wordbase.errors import InputError
+from wordbase.queries.model import MODEL_FOLDER, WordModel
+from wordbase.runs import loop
+from wordbase.runs.folder import open_run
+from wordbase.runs.run_settings import RunSettings
+from wordbase.text.corpus import Corpus
+from wordbase.text.preparing import prepare
+from wordbase.text.sources import Source
+
+Model = TypeVar("Model", bound=WordModel, covariant=True)
+Chosen = TypeVar("Chosen", bound=RunSettings)
+
+
+class Trainer(loop.Learner, Protocol[Model]):
+    def model(self, state: Any) -> Model: ...
+
+
+def train(
+    make_trainer: Callable[[Corpus, Chosen], Trainer[Model]],
+    source: Source | Corpus | None,
+    settings: Chosen,
+    workdir: str | os.PathLike[str] | None,
+    progress: bool,
+) -> Model:
+    """Trains on `source`, or on the corpus that `workdir` keeps if there is no source."""
+    # A huge vocab_size often means "every word", so it is judged once the words are counted.
+    _refuse_too_large(settings, min(settings.vocab_size, type(settings).vocab_size))
+    with contextlib.ExitStack() as stack:
+        run = None
+        if workdir is not None:
+            folder = Path(workdir).expanduser()
+            run = stack.enter_context(open_run(folder, f"{settings.KIND} run", settings.identity()))
+        if isinstance(source, Corpus):
+            corpus = source
+        elif source is not None:
+            corpus = prepare(source, settings, skip=run.path if run else None, progress=progress)
+        elif run:
+            corpus = run.saved_corpus()
+        else:
+            raise InputError("Name a corpus to train on, or a work folder to resume.")
+        if progress:
+            print(f"Corpus: {corpus}.", file=sys.stderr)
+        _refuse_too_large(settings, len(corpus.vocabulary))
+        trainer = make_trainer(corpus, settings)
+        if run:
+            run.claim(corpus)
+        del corpus
+        state = loop.learn(
+            trainer, run, checkpoint_seconds=settings.checkpoint_seconds, progress=progress
+        )
+        model = trainer.model(state)
+        if run:
+            model.save(run.path / MODEL_FOLDER, overwrite=True)
+    return model
+
+
+def _refuse_too_large(settings: RunSettings, words: int) -> None:
+    needed, installed = settings.memory_needed(words), psutil.virtual_memory().total
+    if needed > installed:
+        values = dataclasses.asdict(settings)
+        causes = ", ".join(f"{name}={values[name]:,}" for name in settings.SIZES)
+        raise InputError(
+            f"Training needs about {needed / 1e9:,.0f} GB of memory, and this machine has "
+            f"{installed / 1e9:,.0f} GB. Lower one of {causes}."
+        )
