@@ -12,7 +12,8 @@ from jaxtyping import Array, ArrayLike, Int, PRNGKeyArray, UInt8, UInt32
 
 from tmjax import boolean, counting
 from tmjax.feedback import Feedback, FeedbackRule, Observation, paper_feedback
-from tmjax.machine import MEMORIZED, TOP, Example, Hyperparameters, Info, State
+from tmjax.machine import Example, Hyperparameters, Info, State
+from tmjax.positions import MEMORIZED, TOP
 from tmjax.settings import MAX_BATCH
 from wordbase.arrays import settled
 from wordbase.errors import InputError

@@ -5,7 +5,8 @@ import jax.numpy as jnp
 from jaxtyping import PRNGKeyArray
 
 from tmjax.feedback import FeedbackRule, Observation, paper_feedback
-from tmjax.machine import MEMORIZED, TOP, Example, Hyperparameters, Info, State, clause_outputs
+from tmjax.machine import Example, Hyperparameters, Info, State, clause_outputs
+from tmjax.positions import MEMORIZED, TOP
 from wordbase.randomness import hashed_chance
 
 

@@ -10,8 +10,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt8
 
-MEMORIZED = 128  # The lowest memory position at which a literal is part of its clause.
-TOP = 255
+from tmjax.positions import FIRM, MEMORIZED, TOP
 
 
 class State(NamedTuple):
@@ -81,6 +80,15 @@ def init(
     if seeds is not None:
         memory = memory.at[jnp.resize(seeds, clauses), jnp.arange(clauses)].set(TOP)
     return State(memory, jax.random.rademacher(key, (words, clauses), jnp.int32))
+
+
+def drop_loose_literals(state: State) -> State:
+    """Forgets the literals that are only just Memorized, before the clauses are frozen.
+
+    Such a literal drifts in and out of its clause. Frozen in, it would be noise.
+    """
+    loose = (state.memory >= MEMORIZED) & (state.memory < FIRM)
+    return state._replace(memory=jnp.where(loose, MEMORIZED - 1, state.memory))
 
 
 def clause_outputs(

@@ -43,8 +43,12 @@ class Settings:
             object.__setattr__(self, field.name, _checked(field, getattr(self, field.name)))
 
     @classmethod
-    def resolve(cls, config: Mapping[str, Any] | None = None, **overrides: Any) -> Self:
+    def resolve(cls, config: Self | Mapping[str, Any] | None = None, **overrides: Any) -> Self:
         """Returns the defaults, overridden by `config` and then by the keywords."""
+        if isinstance(config, Settings):
+            config = dataclasses.asdict(config)
+        if config is not None and not hasattr(config, "items"):
+            raise InputError(f"config={config!r:.60} must be settings, a dict or a ConfigDict.")
         values = {**dict(config.items() if config else ()), **overrides}
         cls.check_names(values)
         return cls(**values)

@@ -1,0 +1,5 @@
+import sys
+
+from tmjax.cli import main
+
+sys.exit(main())
