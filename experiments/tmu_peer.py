@@ -1,4 +1,4 @@
-"""Times tmu's autoencoder. `speed.py` runs this file in an environment that has tmu and numpy 1.
+"""Times tmu's autoencoder. `tm_speed.py` runs this file in an environment that has tmu and numpy 1.
 
 Usage: python tmu_peer.py CONTEXTS.npz SETTINGS_JSON. The last line printed is seconds an example.
 """

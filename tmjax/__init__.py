@@ -10,8 +10,7 @@ from typing import Any
 from tmjax.model import Model
 from tmjax.settings import PAPER, TMSettings
 from wordbase.errors import InputError, UnknownWordError
-from wordbase.text.corpus import Corpus
-from wordbase.text.sources import Source
+from wordbase.text.corpus import Corpus, Source
 
 __all__ = ["PAPER", "InputError", "Model", "TMSettings", "UnknownWordError", "load", "train"]
 

@@ -78,7 +78,7 @@ def init(
     """
     memory = jnp.full((literals, clauses), MEMORIZED - 1, jnp.uint8)
     if seeds is not None:
-        memory = memory.at[jnp.resize(seeds, clauses), jnp.arange(clauses)].set(TOP)
+        memory = memory.at[jnp.resize(seeds, (clauses,)), jnp.arange(clauses)].set(TOP)
     return State(memory, jax.random.rademacher(key, (words, clauses), jnp.int32))
 
 

@@ -4,7 +4,7 @@ import functools
 from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
-import scipy.sparse
+import scipy  # Loads scipy.sparse on first use, which keeps `--help` quick.
 from jaxtyping import Float, Int
 
 from tmjax import explanations
@@ -59,13 +59,13 @@ class Model(WordModel):
         return cls(vocabulary, arrays, settings.recipe())
 
     @functools.cached_property
-    def embedding(self) -> scipy.sparse.csr_array:
+    def embedding(self) -> "scipy.sparse.csr_array":
         """The paper's E, words by clauses: the weights, clipped to between 0 and the margin."""
         layout = tuple(self.arrays[name] for name in ("weights", "weight_clauses", "word_starts"))
         return scipy.sparse.csr_array(layout, (len(self), len(self.arrays["clause_starts"]) - 1))
 
     @property
-    def binary_embedding(self) -> scipy.sparse.csr_array:
+    def binary_embedding(self) -> "scipy.sparse.csr_array":
         """The paper's B: which clauses have a positive weight for each word."""
         return self.embedding.astype(bool)
 

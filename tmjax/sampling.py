@@ -43,12 +43,7 @@ def build_index(corpus: Corpus, literal_words: Int[np.ndarray, "literals"]) -> I
     words, literals = len(corpus.vocabulary), len(literal_words)
     if len(corpus.tokens) + _PIECE * (corpus.contexts + 1) > INT32_MAX:
         raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")
-    layout = (corpus.tokens.astype(np.int32), corpus.offsets.astype(np.int32))
-    by_word = scipy.sparse.csr_array(
-        (np.ones(len(corpus.tokens), bool), *layout), (corpus.contexts, words)
-    ).tocsc()
-    del layout
-    by_word.sum_duplicates()
+    by_word = corpus.contexts_by_word()
     pieces, piece_starts = _cut_into_pieces(by_word[:, literal_words].tocsr())
     literal_of_word = np.full(words, literals, np.int32)
     literal_of_word[literal_words] = np.arange(literals)

@@ -34,9 +34,8 @@ def read_pairs(path: Path, encoding: str = "utf-8") -> list[ScoredPair]:
     first, score = _columns(path, header, list(rows.values())) if width > 3 else (0, 2)
     for number, cells in rows.items():
         if len(cells) <= score or not all(cells[first : first + 2]) or not _is_number(cells[score]):
-            raise InputError(
-                f"{path}, line {number} is not two words and a score: {lines[number].strip()!r:.80}."
-            )
+            line = lines[number].strip()
+            raise InputError(f"{path}, line {number} is not two words and a score: {line!r:.80}.")
     return [
         ScoredPair(cells[first], cells[first + 1], float(cells[score].replace(",", ".")))
         for cells in rows.values()

@@ -15,9 +15,8 @@ from wordbase.queries.model import MODEL_FOLDER, WordModel
 from wordbase.runs import loop
 from wordbase.runs.folder import open_run
 from wordbase.runs.run_settings import RunSettings
-from wordbase.text.corpus import Corpus
+from wordbase.text.corpus import Corpus, Source
 from wordbase.text.preparing import prepare
-from wordbase.text.sources import Source
 
 Model = TypeVar("Model", bound=WordModel, covariant=True)
 Chosen = TypeVar("Chosen", bound=RunSettings)

@@ -3,13 +3,19 @@
 import dataclasses
 import hashlib
 import json
+import os
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
+import scipy
 from jaxtyping import Int
 
 from wordbase.runs.storage import Bundle
 from wordbase.text.vocabulary import Vocabulary
+
+# What a corpus can be made from: a path, or paths, documents or token lists.
+Source = str | os.PathLike[str] | Iterable[os.PathLike[str] | str | Iterable[str]]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -39,6 +45,15 @@ class Corpus:
             f"{self.tokens_read:,} tokens in {self.documents:,} documents; "
             f"{len(self.vocabulary):,} words in {self.contexts:,} contexts"
         )
+
+    def contexts_by_word(self) -> "scipy.sparse.csc_array":
+        """Contexts by words: which contexts hold each word, in order."""
+        index = scipy.sparse.get_index_dtype(maxval=len(self.tokens))
+        layout = (self.tokens.astype(index), self.offsets.astype(index))
+        shape = (self.contexts, len(self.vocabulary))
+        by_word = scipy.sparse.csr_array((np.ones(len(self.tokens), bool), *layout), shape).tocsc()
+        by_word.sum_duplicates()
+        return by_word
 
     def fingerprint(self) -> str:
         """A digest of all that training sees."""

@@ -8,10 +8,10 @@ import polars as pl
 from jaxtyping import Int
 
 from wordbase.errors import InputError
-from wordbase.text.corpus import Corpus
+from wordbase.text.corpus import Corpus, Source
 from wordbase.text.scanning import Scan, scan
 from wordbase.text.settings import TextSettings
-from wordbase.text.sources import Source, read_blocks
+from wordbase.text.sources import read_blocks
 from wordbase.text.vocabulary import Vocabulary
 
 

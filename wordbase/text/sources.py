@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from wordbase.errors import InputError
 from wordbase.text import files, tables
+from wordbase.text.corpus import Source
 from wordbase.text.tokenizer import DOCUMENT_END, PARAGRAPH_END
-
-Source = str | os.PathLike[str] | Iterable[os.PathLike[str] | str | Iterable[str]]
 
 BLOCK_CHARACTERS = 1 << 21
 

@@ -1,0 +1,73 @@
+"""Trains the Tsetlin Machine in several ways, and scores each on the six similarity sets.
+
+python -m experiments.tm_quality --study=faithfulness|rules|sizes CORPUS...
+"""
+
+import dataclasses
+import itertools
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from absl import app, flags
+
+import tmjax
+from experiments import corpora
+from tmjax import TMSettings
+from wordbase.evaluation.similarity import evaluate
+from wordbase.text.corpus import Corpus
+from wordbase.text.preparing import prepare
+
+Runs = Iterator[tuple[str, Corpus, TMSettings]]
+
+
+def faithfulness(paths: list[Path]) -> Runs:
+    """The paper's settings for 300 rounds, at which the exact rule in compiled code gives 0.41."""
+    yield (
+        "paper, 300 rounds",
+        prepare(paths, tmjax.PAPER),
+        dataclasses.replace(tmjax.PAPER, rounds=300),
+    )
+
+
+def rules(paths: list[Path]) -> Runs:
+    """Both steps from the same starts, at a size that the exact one can finish."""
+    small = dataclasses.replace(tmjax.PAPER, vocab_size=5000, clauses=128, literals=512, rounds=200)
+    corpus = prepare(paths, small)
+    for seeded, step in itertools.product((True, False), ("exact", "batched")):
+        name = f"{step}, {'seeded' if seeded else 'unseeded'}"
+        yield name, corpus, dataclasses.replace(small, seeded=seeded, step=step)
+
+
+def sizes(paths: list[Path]) -> Runs:
+    """The default settings on the opening of the corpus, and on all of it."""
+    for tokens in (500_000, 2_000_000, 16_000_000, None):
+        corpus = prepare(corpora.opening(paths, tokens) if tokens else paths, TMSettings())
+        yield f"{corpus.tokens_read:,} tokens", corpus, TMSettings()
+
+
+STUDIES = {study.__name__: study for study in (faithfulness, rules, sizes)}
+STUDY = flags.DEFINE_enum("study", None, list(STUDIES), "What to measure.", required=True)
+SEEDS = flags.DEFINE_integer("seeds", 1, "How many seeds each run is repeated with.")
+
+
+def main(argv: list[str]) -> None:
+    for name, corpus, settings in STUDIES[STUDY.value](corpora.paths(argv)):
+        for seed in range(SEEDS.value):
+            began = time.perf_counter()
+            model = tmjax.train(corpus, config=settings, seed=seed, progress=False)
+            seconds = time.perf_counter() - began
+            size = statistics.fmean(len(clause.words) for clause in model.clauses)
+            print(
+                f"{name}, seed {seed}: {len(model):,} words, {seconds:.0f} s, "
+                f"{len(set(model.clauses)):,} distinct clauses, {size:.2f} literals a clause",
+                evaluate(model),
+                sep="\n",
+                end="\n\n",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    app.run(main)
