@@ -1,0 +1,44 @@
+"""Text with planted topics, and helpers that several tests share."""
+
+import itertools
+
+import numpy as np
+
+TOPICS = [
+    "coffee tea milk sugar cup mug".split(),
+    "river lake shore boat fish water".split(),
+    "heart lung blood doctor nurse ward".split(),
+    "piano violin flute drum song choir".split(),
+]
+QUICK = {"clauses": 32, "accumulation": 2, "specificity": 5.0, "rounds": 300}
+
+
+def sentences(count=800, seed=0):
+    """Each sentence holds three words of one topic, and "the"."""
+    random = np.random.default_rng(seed)
+    return [
+        " ".join(["the", *random.choice(TOPICS[number % len(TOPICS)], 3, replace=False)])
+        for number in range(count)
+    ]
+
+
+def topic_precision(model):
+    """The share of each word's five nearest neighbours that are of its topic."""
+    hits = [
+        neighbor in topic
+        for topic in TOPICS
+        for word in topic
+        for neighbor, _ in model.most_similar(word, topn=5)
+    ]
+    return sum(hits) / (5 * sum(map(len, TOPICS)))
+
+
+def scored_pairs():
+    words = [(word, number) for number, topic in enumerate(TOPICS) for word in topic[:2]]
+    return [(a, b, 9.5 if x == y else 1.25) for (a, x), (b, y) in itertools.combinations(words, 2)]
+
+
+def contents(folder):
+    """Every file under a folder, with its bytes."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}

@@ -1,0 +1,90 @@
+import hashlib
+
+import numpy as np
+import pooch
+import pytest
+
+from wordbase.errors import InputError
+from wordbase.evaluation import datasets
+from wordbase.evaluation.pairs import read_pairs
+from wordbase.evaluation.similarity import SetScore, evaluate
+
+PAIRS = [("tiger", "cat", 7.35), ("nan", "123", 1.0), ("cup", "mug", 9.0)]
+
+
+class Lengths:
+    """Words are as similar as they are long."""
+
+    def __contains__(self, word):
+        return word.islower()
+
+    def pair_similarities(self, pairs):
+        return np.array([len(first + second) for first, second in pairs])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(text):
+        (tmp_path / "pairs.txt").write_bytes(text.encode())
+        return tmp_path / "pairs.txt"
+
+    return saved
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tiger\tcat\t7.35\nnan\t123\t1\ncup\tmug\t9\n",
+        "# A comment, with, commas\nWord 1 Word 2 Human (mean)\ntiger cat 7.35\nnan 123 1\ncup  mug 9",
+        '\ufeffa,b,c\r\n"tiger","cat","7,35"\r\n\r\nnan, 123, 1\r\ncup,mug,9,\r\n,,\r\n',
+        "sep=;\nword1;word2;score\ntiger;cat;7,35\nnan;123;1\ncup;mug;9\n",
+        ",a,b,c\n0,tiger,cat,7.35\n1,nan,123,1\n2,cup,mug,9\n",
+        "a\tb\tPOS\tconc\tSimLex999\ntiger\tcat\tN\t2\t7.35\nnan\t123\tN\t2\t1\ncup\tmug\tN\t2\t9",
+    ],
+)
+def test_pairs_as_people_save_them(saved, text):
+    assert read_pairs(saved(text)) == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no pairs"),
+        ("a,b,1\nc,d,n/a\ne,f,2", "line 2 is not"),
+        ("a,b,1\nc,,3\ne,f,2", "line 2 is not"),
+        ("a,b,7,35\nc,d,1,5", "which column"),
+        ("x,y,score\na,b,7,35\nc,d,1,5", "which column"),
+    ],
+)
+def test_unclear_pairs_are_refused(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_pairs(saved(text))
+
+
+def test_spearman_is_over_the_covered_pairs(saved):
+    report = evaluate(Lengths(), saved("a b 1\nAa B 3\naaa b 2\naaaa b 4\n7 b 9"))
+    assert list(report.sets.values()) == [SetScore(pytest.approx(0.8), pairs=5, covered=4)]
+
+
+def test_too_few_pairs_have_no_score(saved):
+    report = evaluate(Lengths(), saved("a b 1\n7 b 9"))
+    assert report.mean is None
+    assert "1 of 2" in str(report)
+
+
+def test_sets_come_from_the_cache_or_the_error_says_where_to_put_them(tmp_path, monkeypatch):
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(pooch.HTTPDownloader, "__call__", offline)
+    monkeypatch.setenv("WORDBASE_DATA", str(tmp_path))
+    dataset = datasets.Dataset(
+        "sets/a.txt", "https://x.invalid/a", hashlib.sha256(b"a").hexdigest()
+    )
+    with pytest.raises(InputError, match=f"a.txt.*https://x.invalid/a into {tmp_path}/sets"):
+        datasets.fetch(dataset)
+    (tmp_path / dataset.path).write_text("changed")
+    with pytest.raises(InputError, match="true copy"):
+        datasets.fetch(dataset)
+    (tmp_path / dataset.path).write_text("a")
+    assert datasets.fetch(dataset) == tmp_path / dataset.path
