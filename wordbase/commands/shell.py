@@ -1,5 +1,6 @@
 """Runs one of a program's commands: flags, help, and errors as one line."""
 
+import io
 import os
 import sys
 import textwrap
@@ -30,6 +31,8 @@ class Command(NamedTuple):
 def main(program: str, commands: Sequence[Command], argv: Sequence[str] | None = None) -> int:
     """Returns the exit status: 2 for a mistake in the command line, 1 for any other fault."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Words come out the same in every locale.
     try:
         _dispatch(program, {command.name: command for command in commands}, words)
         sys.stdout.flush()
@@ -61,7 +64,12 @@ def _dispatch(program: str, commands: dict[str, Command], words: list[str]) -> N
         print(f"\nExample:\n  {program} {name} {command.example}")
         return
     command.define(values, rest)
-    given = values([program, *rest])[1:]
+    try:
+        given = values([program, *rest])[1:]
+    except (flags.Error, InputError):
+        raise
+    except Exception as error:  # A config file is the user's code, and can fail in any way.
+        raise InputError(f"Cannot use the config: {type(error).__name__}: {error}.") from error
     named = command.arguments.split()
     if not sum(not argument.startswith("[") for argument in named) <= len(given) <= len(named):
         raise flags.Error(f"{usage}. For example: {program} {name} {command.example}")

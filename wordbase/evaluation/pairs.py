@@ -10,6 +10,7 @@ from wordbase.text import files
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _SCORE_HEADING = re.compile("score|sim|human|mean|rating|gold", re.IGNORECASE)
+_MEANT_AS_SCORE = re.compile(r"\d|^(n/?a|nan|-?inf|null|none|#.*)$", re.IGNORECASE)
 _NOT_DATA = re.compile(r'\s*"?#|sep=.$|[\s,;]*$')  # Comments, Excel's hint, and empty rows.
 
 
@@ -27,7 +28,7 @@ def read_pairs(path: Path, encoding: str = "utf-8") -> list[ScoredPair]:
         lines = {number: line for number, line in numbered if not _NOT_DATA.match(line)}
     delimiter = next((mark for mark in "\t;," if _splits_most(list(lines.values()), mark)), None)
     rows = {number: _cells(line, delimiter) for number, line in lines.items()}
-    header = rows.pop(min(rows)) if rows and _is_header(rows[min(rows)]) else []
+    header = _pop_header(rows)
     if not rows:
         raise InputError(f"{path} holds no pairs. Each line needs two words and a score.")
     width = max(map(len, rows.values()))
@@ -59,9 +60,17 @@ def _is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def _is_header(cells: list[str]) -> bool:
-    named = any(map(_SCORE_HEADING.search, cells[2:]))
-    return named or not any(map(_is_number, cells[2:]))
+def _pop_header(rows: dict[int, list[str]]) -> list[str]:
+    """Removes the header, and any title above it. A pair with a spoilt score is no header."""
+    above = []
+    for number, cells in rows.items():
+        above.append(number)
+        if any(map(_SCORE_HEADING.search, cells[2:])):
+            return [rows.pop(number) for number in above][-1]
+        if any(map(_MEANT_AS_SCORE.search, cells[2:])):
+            above.pop()
+            break
+    return rows.pop(above[0]) if above and len(rows[above[0]]) > 2 else []
 
 
 def _columns(path: Path, header: list[str], rows: list[list[str]]) -> tuple[int, int]:

@@ -35,9 +35,9 @@ def saved(tmp_path):
     "text",
     [
         "tiger\tcat\t7.35\nnan\t123\t1\ncup\tmug\t9\n",
-        "# A comment, with, commas\nWord 1 Word 2 Human (mean)\ntiger cat 7.35\nnan 123 1\ncup  mug 9",
+        "# Some, notes, here\nWord 1 Word 2 Human (mean)\ntiger cat 7.35\nnan 123 1\ncup  mug 9",
         '\ufeffa,b,c\r\n"tiger","cat","7,35"\r\n\r\nnan, 123, 1\r\ncup,mug,9,\r\n,,\r\n',
-        "sep=;\nword1;word2;score\ntiger;cat;7,35\nnan;123;1\ncup;mug;9\n",
+        "sep=;\nMy pairs;;\nword1;word2;score\ntiger;cat;7,35\nnan;123;1\ncup;mug;9\n",
         ",a,b,c\n0,tiger,cat,7.35\n1,nan,123,1\n2,cup,mug,9\n",
         "a\tb\tPOS\tconc\tSimLex999\ntiger\tcat\tN\t2\t7.35\nnan\t123\tN\t2\t1\ncup\tmug\tN\t2\t9",
     ],
@@ -51,6 +51,8 @@ def test_pairs_as_people_save_them(saved, text):
     [
         ("", "holds no pairs"),
         ("a,b,1\nc,d,n/a\ne,f,2", "line 2 is not"),
+        ("c,d,n/a\na,b,1\ne,f,2", "line 1 is not"),
+        ("c,d,\na,b,1\ne,f,2", "line 1 is not"),
         ("a,b,1\nc,,3\ne,f,2", "line 2 is not"),
         ("a,b,7,35\nc,d,1,5", "which column"),
         ("x,y,score\na,b,7,35\nc,d,1,5", "which column"),
