@@ -113,7 +113,7 @@ def _commit(
         all_moved = jax.lax.dynamic_update_slice_in_dim(all_moved, moved, first, axis=0)
         return all_moved, jnp.maximum(leader, moved.max(axis=0))
 
-    start = (jnp.zeros(memory.shape, jnp.int16), jnp.full(clauses, MEMORIZED, jnp.int16))
+    start = (jax.lax.empty(memory.shape, jnp.int16), jnp.full(clauses, MEMORIZED, jnp.int16))
     moved, leader = jax.lax.fori_loop(0, -(-literals // block), move_block, start)
     shifted = jnp.maximum(moved - (leader - MEMORIZED), 0)
     return jnp.where(moved <= TOP - _SET_ASIDE, moved & TOP, shifted).astype(jnp.uint8)

@@ -13,20 +13,20 @@ from jaxtyping import Array, Bool, Int, UInt8, UInt16, UInt32
 
 from wordbase.arrays import pad_to_multiple, settled, take
 
-_WORD = 32
+WORD_BITS = 32
 _NIBBLE_MAX = 15
 _GROUPS = 17  # Sums of 15 rows fill a nibble, and 17 of those fill a byte.
 
 
 def pack(matrix: Bool[Array, "rows columns"]) -> UInt32[Array, "words columns"]:
     """Packs each 32 rows into one."""
-    grouped = pad_to_multiple(matrix, _WORD).reshape(-1, _WORD, matrix.shape[1])
-    bits = (grouped[:, bit].astype(jnp.uint32) << bit for bit in range(_WORD))
+    grouped = pad_to_multiple(matrix, WORD_BITS).reshape(-1, WORD_BITS, matrix.shape[1])
+    bits = (grouped[:, bit].astype(jnp.uint32) << bit for bit in range(WORD_BITS))
     return functools.reduce(operator.or_, bits)
 
 
 def unpack(words: UInt32[Array, "words columns"], rows: int) -> Bool[Array, "rows columns"]:
-    bits = (words[:, None] >> jnp.arange(_WORD, dtype=jnp.uint32)[:, None]) & 1
+    bits = (words[:, None] >> jnp.arange(WORD_BITS, dtype=jnp.uint32)[:, None]) & 1
     return bits.reshape(-1, words.shape[1])[:rows] == 1
 
 
@@ -35,7 +35,7 @@ def conjunctions(
 ) -> tuple[UInt32[Array, "words clauses"], Int[Array, "clauses"]]:
     """For each clause, the AND of its literals' packed columns, and how many literals it has."""
     remaining = settled(pack(included))
-    sizes = _bit_counts(remaining).sum(axis=0)
+    sizes = jax.lax.population_count(remaining).sum(axis=0, dtype=jnp.int32)
     clause = jnp.arange(len(sizes))
 
     def undecided(carry: tuple[Array, Array, Array]) -> Array:
@@ -47,19 +47,19 @@ def conjunctions(
         done, remaining, outputs = carry
         at = jnp.max(jnp.where(remaining != 0, jnp.arange(len(remaining))[:, None], 0), axis=0)
         word = remaining[at, clause]
-        bit = _WORD - 1 - jax.lax.clz(word)
-        column = present.at[:, at * _WORD + bit.astype(jnp.int32)].get(mode="clip")
+        bit = WORD_BITS - 1 - jax.lax.clz(word)
+        column = present.at[:, at * WORD_BITS + bit.astype(jnp.int32)].get(mode="clip")
         remaining = remaining.at[at, clause].set(word & ~(jnp.uint32(1) << bit))
         return done + 1, remaining, jnp.where(done < sizes, outputs & column, outputs)
 
-    all_true = jnp.full((len(present), len(sizes)), 2**_WORD - 1, jnp.uint32)
+    all_true = jnp.full((len(present), len(sizes)), 2**WORD_BITS - 1, jnp.uint32)
     start = (jnp.int32(0), remaining, all_true)
     return jax.lax.while_loop(undecided, and_last_literal, start)[2], sizes
 
 
 def running_counts(words: UInt32[Array, "words columns"]) -> Int[Array, "words columns"]:
     """How many bits of each column are set, up to and including each word."""
-    counts = _bit_counts(words)
+    counts = jax.lax.population_count(words).astype(jnp.int16)
     return jax.lax.scan(lambda total, row: (total + row,) * 2, 0 * counts[0], counts)[1]
 
 
@@ -74,7 +74,7 @@ def sum_rows(
     `running_counts(chosen)`.
     """
     shape = (chosen.shape[1], table.shape[1])
-    groups = -(-through[-1].max() // _NIBBLE_MAX)
+    groups = -(-through[-1].max().astype(jnp.int32) // _NIBBLE_MAX)
 
     def add_group(group: Array, sums: UInt16[Array, "sums columns"]) -> Array:
         ranks = group * _NIBBLE_MAX + jnp.arange(_NIBBLE_MAX)
@@ -100,18 +100,15 @@ def _true_rows(
     fill: int,
 ) -> Int[Array, "ranks columns"]:
     """Each column's true rows of the given ranks (0 is its first), or `fill` past its last."""
-    ranks = ranks[:, None]
-    passed = ((counts <= ranks).astype(jnp.int32) for counts in through)
+    ranks = ranks[:, None].astype(through.dtype)
+    passed = ((counts <= ranks).astype(through.dtype) for counts in through)
     at = settled(jnp.minimum(functools.reduce(operator.add, passed), len(words) - 1))
+    at = at.astype(jnp.int32)
     flat = at * words.shape[1] + jnp.arange(words.shape[1])
     word, count = settled((take(words.ravel(), flat), take(through.ravel(), flat)))
     wanted_and_higher = (count - ranks).astype(jnp.uint32)
     bit = jnp.zeros_like(word)
     for stride in (16, 8, 4, 2, 1):
         is_higher = jax.lax.population_count(word >> (bit + stride)) >= wanted_and_higher
-        bit += stride * is_higher.astype(bit.dtype)
-    return jnp.where(ranks < count, at * _WORD + bit.astype(jnp.int32), fill)
-
-
-def _bit_counts(words: UInt32[Array, "words columns"]) -> Int[Array, "words columns"]:
-    return jax.lax.population_count(words).astype(jnp.int32)
+        bit = jnp.where(is_higher, bit + stride, bit)
+    return jnp.where(ranks < count, at * WORD_BITS + bit.astype(jnp.int32), fill)

@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse
 from jaxtyping import Array, Bool, Int, PRNGKeyArray
 
+from tmjax.boolean import WORD_BITS
 from tmjax.machine import Example
 from wordbase.arrays import settled, take
 from wordbase.errors import InputError
@@ -54,8 +55,8 @@ def build_index(corpus: Corpus, literal_words: Int[np.ndarray, "literals"]) -> I
 def shuffled_targets(key: PRNGKeyArray, words: int, batch_size: int) -> Int[Array, "batches size"]:
     """One round: every word once, in the fewest equal batches, with padding at the end."""
     batches = -(-words // batch_size)
-    size = -(-words // batches)
-    order = jax.random.permutation(key, words)
+    size = min(-(-words // (batches * WORD_BITS)) * WORD_BITS, batch_size)  # Packs without a copy.
+    order = jnp.argsort(jax.random.bits(key, (words,)))
     return jnp.pad(order, (0, batches * size - words), constant_values=words).reshape(batches, size)
 
 

@@ -12,6 +12,7 @@ from tmjax import batched, exact, machine, sampling
 from tmjax.machine import Hyperparameters, Info, State
 from tmjax.model import Model
 from tmjax.settings import TMSettings
+from wordbase.arrays import COMPILER_OPTIONS
 from wordbase.errors import InputError
 from wordbase.runs.loop import Advance
 from wordbase.runs.settings import INT32_MAX
@@ -84,7 +85,10 @@ def choose_seeds(index: sampling.Index, settings: TMSettings) -> Int[np.ndarray,
 
 
 @functools.partial(
-    jax.jit, static_argnames=("step", "batch_size", "accumulation"), donate_argnames="state"
+    jax.jit,
+    static_argnames=("step", "batch_size", "accumulation"),
+    donate_argnames="state",
+    compiler_options=COMPILER_OPTIONS,
 )
 def _rounds(
     key: PRNGKeyArray,

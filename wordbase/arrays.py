@@ -8,6 +8,9 @@ from jaxtyping import Array
 
 Tree = TypeVar("Tree")
 
+# For an outermost `jit`. XLA keeps to 256-bit vectors otherwise, even on a CPU with wider ones.
+COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}
+
 
 def take(table: Array, rows: Array) -> Array:
     """`table[rows]` without the checks, for rows that are known to be in range."""
