@@ -29,5 +29,8 @@ def settled(tree: Tree) -> Tree:
     XLA's CPU backend fuses across `optimization_barrier`. It does not fuse across a scatter.
     """
     return jax.tree.map(
-        lambda array: array.at[(jnp.zeros(2, jnp.int32),) * array.ndim].add(0), tree
+        lambda array: (
+            array.at[(jnp.zeros(2, jnp.int32),) * array.ndim].add(0) if array.size else array
+        ),
+        tree,
     )

@@ -76,9 +76,14 @@ class WordModel(abc.ABC):
         A word that is similar to nothing has no neighbours.
         """
         own = self.vocabulary.id(word)
-        scores = self._scores(own)
-        nearest = highest(scores, checked_topn(topn) + 1) if scores.any() else []
-        return [(self.words[at], float(scores[at])) for at in nearest if at != own][:topn]
+        return self._nearest(self._scores(own), [own], topn)
+
+    def _nearest(
+        self, scores: Float[np.ndarray, "words"], own: list[int], topn: int
+    ) -> list[tuple[str, float]]:
+        count = checked_topn(topn) + len(own)
+        nearest = highest(scores, count) if count and scores.any() else []
+        return [(self.words[at], float(scores[at])) for at in nearest if at not in own][:topn]
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Writes a folder of plain arrays and JSON. `overwrite` replaces a model, nothing else."""

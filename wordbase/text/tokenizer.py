@@ -43,6 +43,12 @@ class Tokenizer:
         ends = f"{DOCUMENT_END}|{PARAGRAPH_END}"
         return rf"\S+|{ends}" if self.pretokenized else f"{_ABBREVIATION}|{_WORD}|{_STOP}|{ends}"
 
+    def split(self, text: str) -> list[str]:
+        """The raw tokens of one text, sentence ends included."""
+        import polars as pl  # Slow to import, and most queries are single words.
+
+        return pl.Series([text]).str.extract_all(self.pattern)[0].to_list()
+
     def normalize(self, token: str) -> str:
         """Returns the spelling under which `token` is kept.
 

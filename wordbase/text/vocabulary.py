@@ -2,9 +2,13 @@
 
 import dataclasses
 import functools
+from collections.abc import Iterable
 from typing import Any, Self
 
-from wordbase.errors import UnknownWordError, suggest
+import numpy as np
+from jaxtyping import Int
+
+from wordbase.errors import InputError, UnknownWordError, suggest
 from wordbase.text.tokenizer import Tokenizer
 
 
@@ -37,6 +41,13 @@ class Vocabulary:
                 + suggest(spelling, self.words)
             )
         return self._ids[spelling]
+
+    def ids_in(self, text: str | Iterable[str]) -> Int[np.ndarray, "tokens"]:
+        """The ids of the known words of a text or a token list, in order."""
+        tokens = self.tokenizer.split(text) if isinstance(text, str) else text
+        if not isinstance(tokens, Iterable):
+            raise InputError(f"Expected a string or a list of tokens, not {text!r:.60}.")
+        return np.array([self.id(token) for token in tokens if token in self], np.int64)
 
     def to_json(self) -> dict[str, Any]:
         tokenizer = dataclasses.asdict(self.tokenizer)

@@ -1,0 +1,5 @@
+import sys
+
+from firejax.cli import main
+
+sys.exit(main())

@@ -1,0 +1,42 @@
+"""The default optimiser, and the reference implementation's."""
+
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, ArrayLike
+
+from firejax.settings import FireSettings
+
+# A step in a mass or a ridge moves the similarity further than one in a location.
+_STEP_SIZES = {"m": 0.2, "v": 0.3, "b": 0.3, "bias": 0.02}
+
+
+def choose(settings: FireSettings, updates: int) -> optax.GradientTransformation:
+    return {"rmsprop": rmsprop, "one_cycle": one_cycle}[settings.optimizer](
+        settings.learning_rate, updates
+    )
+
+
+def rmsprop(rate: float, updates: int) -> optax.GradientTransformation:
+    """RMSProp with a step size for each table, falling in a straight line to zero."""
+
+    def by_table(steps: dict[str, dict[str, Array]], _: object) -> dict[str, dict[str, Array]]:
+        tables = steps["params"].items()
+        return {"params": {name: step * _STEP_SIZES.get(name, 1) for name, step in tables}}
+
+    schedule = optax.linear_schedule(rate, 0, updates)
+    scaled = optax.rmsprop(schedule, decay=0.99, eps_in_sqrt=False, bias_correction=True)
+    return optax.chain(scaled, optax.stateless(by_table))
+
+
+def one_cycle(rate: float, updates: int) -> optax.GradientTransformation:
+    """AdamW on PyTorch's one-cycle schedule without warm-up, which also moves beta1."""
+    turn = 0.3 * updates
+
+    def rise(count: ArrayLike, first: float, last: float) -> Array:
+        return (1 - jnp.cos(jnp.pi * jnp.clip((count - first) / (last - first), 0, 1))) / 2
+
+    return optax.inject_hyperparams(optax.adamw)(
+        learning_rate=lambda count: rate * (1 - 0.95 * rise(count, turn, updates)),
+        b1=lambda count: 0.95 - 0.1 * (rise(count, 0, turn) - rise(count, turn, updates)),
+        weight_decay=1e-6,
+    )

@@ -1,0 +1,96 @@
+"""Composition: a weighted sum of words is again a field and a measure."""
+
+import dataclasses
+import functools
+import math
+import numbers
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from firejax.similarity import Calibration
+from wordbase.errors import InputError
+
+if TYPE_CHECKING:
+    from firejax.model import Model
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Phrase:
+    """Made by `model[word]` or `model.sentence(text)`, and by `+`, `-`, `*` and `/` of those."""
+
+    model: "Model"
+    terms: Mapping[str, float]
+
+    __array_ufunc__ = None  # A NumPy number on the left then leaves `*` to this class.
+
+    def __add__(self, other: "Phrase | str") -> "Phrase":
+        terms = dict(self.terms)
+        for word, weight in self.model[other].terms.items():
+            terms[word] = terms.get(word, 0) + weight
+        return Phrase(self.model, terms)
+
+    def __radd__(self, other: "int | str") -> "Phrase":
+        return self if other == 0 else self.model[other] + self  # type: ignore[index]
+
+    def __mul__(self, factor: float) -> "Phrase":
+        if not isinstance(factor, numbers.Real) or not math.isfinite(factor):
+            raise InputError(f"A phrase can be scaled by a finite number, not by {factor!r:.40}.")
+        return Phrase(self.model, {word: factor * weight for word, weight in self.terms.items()})
+
+    __rmul__ = __mul__
+
+    def __neg__(self) -> "Phrase":
+        return self * -1
+
+    def __sub__(self, other: "Phrase | str") -> "Phrase":
+        return self + -self.model[other]
+
+    def __truediv__(self, divisor: float) -> "Phrase":
+        return Phrase(self.model, {word: g / divisor for word, g in self.terms.items()})
+
+    def __repr__(self) -> str:
+        parts = [word if g == 1 else f"{g:.2g} {word}" for word, g in self.terms.items()]
+        return " + ".join(parts) or "(no words)"
+
+    @functools.cached_property
+    def ids(self) -> Int[np.ndarray, "terms"]:
+        return np.array([self.model.vocabulary.id(word) for word in self.terms], np.int64)
+
+    @functools.cached_property
+    def weights(self) -> Float[np.ndarray, "terms"]:
+        return np.array(list(self.terms.values()), np.float64)
+
+    @property
+    def locations(self) -> Float[np.ndarray, "points dim"]:
+        """The points of all its words' measures."""
+        measure = self.model.table.lookup(self.ids).measure
+        return np.stack([axis.T.ravel() for axis in measure.locations], axis=1)
+
+    @property
+    def masses(self) -> Float[np.ndarray, "points"]:
+        """The mass at each of `locations`: the word's own, times its weight."""
+        return (self.model.table.lookup(self.ids).measure.masses * self.weights).T.ravel()
+
+    def field(self, points: Float[np.ndarray, "*shape dim"]) -> Float[np.ndarray, "*shape"]:
+        """The weighted sum of its words' fields, at any points."""
+        points, table = np.asarray(points, np.float32), self.model.table
+        if points.shape[-1:] != (table.dim,):
+            raise InputError(f"Points need a last axis of {table.dim}, not shape {points.shape}.")
+        axes = [axis[..., None] for axis in np.moveaxis(points, -1, 0)]
+        return table.lookup(self.ids).field(axes) @ self.weights
+
+    @functools.cached_property
+    def unit(self) -> "Phrase":
+        """The same phrase with absolute weights that add up to 1, as a word's do."""
+        return self / (abs(self.weights).sum() or 1)
+
+    @functools.cached_property
+    def calibration(self) -> Calibration:
+        """As for a word, whose own is stored."""
+        table = self.model.table
+        if self.weights.tolist() == [1]:
+            return self.model.calibration.of(int(self.ids[0]))
+        return Calibration.from_sims(self.weights @ table.cross(self.ids, table.references))

@@ -1,0 +1,140 @@
+"""Skip-gram pairs, drawn on the device, in a form in which many pairs share each word."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from firejax import spectral
+from firejax.settings import FireSettings
+from wordbase.arrays import settled, take
+from wordbase.errors import InputError
+from wordbase.randomness import hashed_chance
+from wordbase.runs.settings import INT32_MAX
+from wordbase.text.corpus import Corpus
+
+_SPAN_WORDS = 64  # About how many kept words are read from each random place.
+_LABEL_SLOPE, _LABEL_MIDPOINT = 6.0, 0.2
+_NOISE_SLOTS = 128  # For each word, on average.
+
+
+class Index(NamedTuple):
+    """A corpus as `sample` reads it.
+
+    Attributes:
+      tokens: the text, followed by its own opening, so that a span can start anywhere.
+      starts_context: which tokens are the first of a context.
+      keep: each word's chance of passing the subsampling.
+      noise: word ids, each as often as its count to the power 0.75 asks.
+      profiles: `spectral.profiles`, or no columns if the settings do not use them.
+      span: the offsets of the tokens that are read from one place.
+    """
+
+    tokens: Int[Array, "tokens+span"]
+    starts_context: Bool[Array, "tokens+span"]
+    keep: Float[Array, "words"]
+    noise: Int[Array, "slots"]
+    profiles: Float[Array, "words rank"]
+    span: Int[Array, "span"]
+
+
+class Batch(NamedTuple):
+    """Rings of text, each with a ring of noise words beside it. Positions go round the ring.
+
+    `text[n]` makes an observed pair with `text[n + d + 1]`, which counts `weights[0, d, n]` times,
+    and a negative pair with `noise[n + d + 1]`, which counts `weights[1, d, n]` times.
+    Their labels are 1 and 0, unless they are smoothed.
+    """
+
+    text: Int[Array, "rings ring"]
+    noise: Int[Array, "rings ring"]
+    weights: Float[Array, "rings 2 window ring"]
+    labels: Float[Array, "rings 2 window ring"]
+
+
+def build_index(corpus: Corpus, settings: FireSettings) -> Index:
+    if corpus.contexts == len(corpus.tokens):
+        raise InputError(
+            "No two words of the vocabulary share a context. Put whole sentences on each line."
+        )
+    counts = np.array(corpus.vocabulary.counts, float)
+    keep = np.ones_like(counts)
+    if settings.subsampling:
+        # In a small vocabulary every word is frequent, and most of the text would go.
+        threshold = max(settings.subsampling, 0.1 / len(counts))
+        rarity = threshold * corpus.tokens_read / counts
+        keep = np.minimum(np.sqrt(rarity) + rarity, 1)
+    span = round(max(_SPAN_WORDS, 4 * settings.window) * counts.sum() / (keep @ counts))
+    if len(corpus.tokens) + span > INT32_MAX:
+        raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")
+    is_used = settings.smoothing or settings.start == "spectral"
+    profiles = spectral.profiles(corpus, keep) if is_used else np.zeros((len(counts), 0))
+    starts_context = np.zeros(len(corpus.tokens), bool)
+    starts_context[corpus.offsets[:-1]] = True
+    share = np.cumsum(counts**0.75)
+    slots = np.diff(np.round(share / share[-1] * _NOISE_SLOTS * len(counts)), prepend=0)
+    noise = np.repeat(np.arange(len(counts), dtype=corpus.tokens.dtype), slots.astype(int))
+    wrapped = (np.pad(array, (0, span), mode="wrap") for array in (corpus.tokens, starts_context))
+    return Index(*map(jnp.asarray, (*wrapped, keep, noise, profiles, np.arange(span))))
+
+
+def sample(key: PRNGKeyArray, index: Index, settings: FireSettings) -> Batch:
+    """Draws spans of text from random places, and one negative pair for each observed pair."""
+    text_key, noise_key = jax.random.split(key)
+    _, rings, size, window = settings.plan(len(index.keep))
+    drawn = _subsampled(text_key, index, rings * size)
+    text, context, position = (part.reshape(rings, size) for part in settled(drawn))
+    noise = take(index.noise, jax.random.randint(noise_key, text.shape, 0, len(index.noise)))
+
+    def weight(gap: int) -> Float[Array, "rings ring"]:
+        together = (jnp.roll(context, -gap, 1) == context) & (context >= 0)
+        together &= jnp.arange(size) + gap < size
+        if settings.window_kind == "fixed":
+            return 1.0 * (together & (jnp.roll(position, -gap, 1) - position <= window))
+        return together * (1 - (gap - 1) / window)
+
+    observed = settled([weight(gap) for gap in range(1, window + 1)])
+    # Similarity is symmetric, so a pair is drawn once, and its two words share its negative.
+    in_pairs = sum(row + jnp.roll(row, gap, 1) for gap, row in enumerate(observed, start=1))
+    weights = jnp.array([observed, [in_pairs / (2 * window)] * window])
+    weights = jnp.moveaxis(weights, 2, 0)
+    text, noise = text.astype(jnp.int32), noise.astype(jnp.int32)
+    labels = jnp.zeros_like(weights).at[:, 0].set(1)
+    if settings.smoothing:
+        labels += settings.smoothing * (_expected_labels(index, text, noise, window) - labels)
+    return Batch(text, noise, weights, labels)
+
+
+def _expected_labels(
+    index: Index, text: Int[Array, "rings ring"], noise: Int[Array, "rings ring"], window: int
+) -> Float[Array, "rings 2 window ring"]:
+    """What the whole corpus says of each pair. A label of 0 or 1 carries far less."""
+    both = jnp.stack([text, noise], axis=1)
+    rows = settled(take(index.profiles, jnp.concatenate([both, both[..., :window]], axis=-1)))
+    size = text.shape[1]
+    cosines = [
+        jnp.sum(rows[:, :1, :size] * rows[:, :, gap : gap + size], axis=-1)
+        for gap in range(1, window + 1)
+    ]
+    return jax.nn.sigmoid(_LABEL_SLOPE * (jnp.stack(cosines, axis=2) - _LABEL_MIDPOINT))
+
+
+def turn(rings: Float[Array, "*axes ring"], steps: np.ndarray) -> Float[Array, "steps *axes ring"]:
+    """For each step, the rings turned so that place n holds what was that many places ahead."""
+    twice, size = jnp.concatenate([rings, rings], axis=-1), rings.shape[-1]
+    return jax.vmap(lambda step: jax.lax.dynamic_slice_in_dim(twice, step, size, -1))(steps % size)
+
+
+def _subsampled(key: PRNGKeyArray, index: Index, size: int) -> tuple[Array, Array, Array]:
+    """`size` kept tokens, with their contexts and positions. Context -1 marks padding."""
+    place_key, keep_key = jax.random.split(key)
+    span, spans = len(index.span), -(-size // _SPAN_WORDS) + 2
+    places = jax.random.randint(place_key, (spans, 1), 0, len(index.tokens) - span)
+    tokens = settled(take(index.tokens, places + index.span).ravel())
+    starts = (take(index.starts_context, places + index.span) | (index.span == 0)).ravel()
+    kept = hashed_chance(keep_key, take(index.keep, tokens), tokens.shape)
+    slots = jnp.where(kept, jnp.cumsum(kept) - 1, size)
+    position = jnp.full(size, -1).at[slots].set(jnp.arange(len(tokens)), mode="drop")
+    return tokens[position], jnp.where(position < 0, -1, jnp.cumsum(starts)[position]), position

@@ -1,0 +1,80 @@
+"""Compares stored words with NumPy, in blocks that stay in the cache."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from firejax import words
+from firejax.words import Form, Tables, Words
+
+Ids = Int[np.ndarray, "words"] | Sequence[int]
+
+_BLOCK_POINTS = 25_000
+_REFERENCES = 256
+
+
+class Calibration(NamedTuple):
+    """The mean and the spread of a word's or a phrase's sim with the reference words.
+
+    Raw sim is high for everything that is paired with a frequent or a heavy word.
+    """
+
+    offset: Any
+    scale: Any
+
+    @classmethod
+    def from_sims(cls, sims: Float[np.ndarray, "references *words"]) -> "Calibration":
+        spread = sims.std(axis=0)
+        return cls(sims.mean(axis=0), np.where(spread > 0, spread, 1))
+
+    def of(self, ids: int | Ids) -> "Calibration":
+        return Calibration(self.offset[ids], self.scale[ids])
+
+    def compare(self, sim: Any, other: "Calibration") -> Any:
+        return (sim - (self.offset + other.offset) / 2) / np.sqrt(self.scale * other.scale)
+
+
+class WordTable:
+    """Every word's parameters."""
+
+    def __init__(self, tables: Tables, form: Form) -> None:
+        self.tables, self.form = tables, form
+        self.size, locations, self.dim = tables["x"].shape
+        self.references = np.unique(np.linspace(0, self.size - 1, _REFERENCES).astype(int))
+        self._block = max(_BLOCK_POINTS // locations, 1)
+
+    def lookup(self, ids: Ids | slice) -> Words:
+        # In Fortran order the word axis, which `from_tables` moves last, is the contiguous one.
+        rows = {name: np.asfortranarray(table[ids]) for name, table in self.tables.items()}
+        return words.from_tables(rows, self.form)
+
+    def paired(self, first: Ids, second: Ids) -> Float[np.ndarray, "words"]:
+        """sim(first[n], second[n]) for each n."""
+        sims = np.zeros(len(first), np.float32)
+        for block in self._blocks(len(first)):
+            sims[block] = words.sim(self.lookup(first[block]), self.lookup(second[block]))
+        return sims
+
+    def cross(self, first: Ids, second: Ids | None = None) -> Float[np.ndarray, "first second"]:
+        """sim between each of `first` and each of `second`, or else every word."""
+        if second is not None:
+            sims = self.paired(np.repeat(first, len(second)), np.tile(second, len(first)))
+            return sims.reshape(len(first), len(second))
+        sims = np.zeros((len(first), self.size), np.float32)
+        for row, word in zip(sims, (self.lookup([word]) for word in first), strict=True):
+            for block, others in self._all:
+                row[block] = words.sim(word, others)
+        return sims
+
+    def calibrate(self) -> Calibration:
+        return Calibration.from_sims(self.cross(self.references))
+
+    @functools.cached_property
+    def _all(self) -> list[tuple[slice, Words]]:
+        return [(block, self.lookup(block)) for block in self._blocks(self.size)]
+
+    def _blocks(self, count: int) -> list[slice]:
+        return [slice(first, first + self._block) for first in range(0, count, self._block)]
