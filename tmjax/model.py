@@ -90,7 +90,7 @@ class Model(WordModel):
         contributions = self._cosines(rows[0] * rows[1], *ids)
         return explanations.of_pair((words[0], words[1]), rows, contributions, self.clauses)
 
-    def _pair_scores(
+    def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
     ) -> Float[np.ndarray, "pairs"]:
         products = np.zeros(len(first))

@@ -18,7 +18,7 @@ Vector = list[Array]  # One array for each dimension of the space.
 class Planar(NamedTuple):
     """MLPlanar: the divergence of L layers z + h u, with h = tanh(v . z + b), over D.
 
-    The map's Jacobian is I + sum_l u_l grad(h_l), so the field is `level` + sum_l out_l . grad(h_l),
+    The map's Jacobian is I + sum of u grad(h), so the field is `level` + sum of out . grad(h),
     where `out` is u / D with the field's sign. `gram` holds v_l . u_k for each k < l, which is all
     that a layer needs to know of an earlier one.
     """

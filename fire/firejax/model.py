@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from jaxtyping import Float, Int
 
-from firejax import senses
+from firejax import scorers, senses
 from firejax.phrases import Phrase
 from firejax.settings import FireSettings
 from firejax.similarity import Calibration, WordTable
@@ -26,6 +26,7 @@ class Model(WordModel):
     """Each word is a field and a measure. Wherever a word goes, a `Phrase` can go too."""
 
     KIND = FireSettings.KIND
+    SCORES = ("similarity", "raw", "standardised")
 
     @classmethod
     def from_variables(
@@ -109,7 +110,14 @@ class Model(WordModel):
 
         return plots.field(self[word]) if other is None else plots.overlay(self[word], self[other])
 
-    def _pair_scores(
+    def scorer(self, score: str) -> "Model | scorers.Raw":
+        """The model as evaluation should see it, to be judged by one of `SCORES`."""
+        if score not in self.SCORES:
+            raise InputError(f"score={score!r} must be one of {', '.join(self.SCORES)}.")
+        kind = {"raw": scorers.Raw, "standardised": scorers.Standardised}.get(score)
+        return kind(self.vocabulary, self.table) if kind else self
+
+    def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
     ) -> Float[np.ndarray, "pairs"]:
         sims = self.table.paired(first, second)

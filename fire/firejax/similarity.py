@@ -26,8 +26,10 @@ class Calibration(NamedTuple):
     scale: Any
 
     @classmethod
-    def from_sims(cls, sims: Float[np.ndarray, "references *words"]) -> "Calibration":
-        spread = sims.std(axis=0)
+    def from_sims(
+        cls, sims: Float[np.ndarray, "references *words"], ddof: int = 0
+    ) -> "Calibration":
+        spread = sims.std(axis=0, ddof=ddof)
         return cls(sims.mean(axis=0), np.where(spread > 0, spread, 1))
 
     def of(self, ids: int | Ids) -> "Calibration":
@@ -46,7 +48,7 @@ class WordTable:
         self.references = np.unique(np.linspace(0, self.size - 1, _REFERENCES).astype(int))
         self._block = max(_BLOCK_POINTS // locations, 1)
 
-    def lookup(self, ids: Ids | slice) -> Words:
+    def lookup(self, ids: Ids) -> Words:
         # In Fortran order the word axis, which `from_tables` moves last, is the contiguous one.
         rows = {name: np.asfortranarray(table[ids]) for name, table in self.tables.items()}
         return words.from_tables(rows, self.form)
@@ -60,12 +62,13 @@ class WordTable:
 
     def cross(self, first: Ids, second: Ids | None = None) -> Float[np.ndarray, "first second"]:
         """sim between each of `first` and each of `second`, or else every word."""
-        if second is not None:
+        if second is not None and len(first) * len(second) <= self._block:
             sims = self.paired(np.repeat(first, len(second)), np.tile(second, len(first)))
             return sims.reshape(len(first), len(second))
-        sims = np.zeros((len(first), self.size), np.float32)
+        blocks = self._all if second is None else self._looked_up(second)
+        sims = np.zeros((len(first), self.size if second is None else len(second)), np.float32)
         for row, word in zip(sims, (self.lookup([word]) for word in first), strict=True):
-            for block, others in self._all:
+            for block, others in blocks:
                 row[block] = words.sim(word, others)
         return sims
 
@@ -74,7 +77,10 @@ class WordTable:
 
     @functools.cached_property
     def _all(self) -> list[tuple[slice, Words]]:
-        return [(block, self.lookup(block)) for block in self._blocks(self.size)]
+        return self._looked_up(np.arange(self.size))
+
+    def _looked_up(self, ids: Ids) -> list[tuple[slice, Words]]:
+        return [(block, self.lookup(ids[block])) for block in self._blocks(len(ids))]
 
     def _blocks(self, count: int) -> list[slice]:
         return [slice(first, first + self._block) for first in range(0, count, self._block)]

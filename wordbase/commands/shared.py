@@ -14,7 +14,7 @@ from wordbase.errors import InputError
 from wordbase.queries.model import WordModel
 from wordbase.runs.run_settings import RunSettings
 
-Load = Callable[[str], WordModel]
+Load = Callable[[str], Any]
 
 
 def define_json(values: flags.FlagValues) -> None:
@@ -55,13 +55,18 @@ def train_command(
     return Command("train", "Train a model on text, or resume a run.", "", example, define, run)
 
 
-def neighbors_command(load: Load) -> Command:
+def neighbors_command(
+    load: Load, query: Callable[[Any, str], Any] = lambda _, word: word
+) -> Command:
+    """`query` turns a model and the command's argument into what `most_similar` takes."""
+
     def define(values: flags.FlagValues, _: Sequence[str]) -> None:
         define_topn(values, "words")
         define_json(values)
 
     def run(values: flags.FlagValues, folder: str, word: str) -> None:
-        nearest = load(folder).most_similar(word, values.topn)
+        model = load(folder)
+        nearest = model.most_similar(query(model, word), values.topn)
         if values.json:
             print(json.dumps([{"word": word, "similarity": score} for word, score in nearest]))
             return
@@ -74,7 +79,9 @@ def neighbors_command(load: Load) -> Command:
     return Command("neighbors", summary, "MODEL WORD", "runs/wiki coffee --topn=5", define, run)
 
 
-def evaluate_command(load: Load) -> Command:
+def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
+    """A model with several `scores` gives each through its method `scorer`."""
+
     def define(values: flags.FlagValues, _: Sequence[str]) -> None:
         flags.DEFINE_multi_string(
             "pairs",
@@ -84,12 +91,17 @@ def evaluate_command(load: Load) -> Command:
             flag_values=values,
         )
         flags.DEFINE_string("encoding", "utf-8", "Of those files (utf-8).", flag_values=values)
+        if scores:
+            flags.DEFINE_enum(
+                "score", scores[0], scores, "What to rank pairs by.", flag_values=values
+            )
         define_json(values)
 
     def run(values: flags.FlagValues, folder: str) -> None:
         from wordbase.evaluation.similarity import evaluate
 
-        report = evaluate(load(folder), *values.pairs, encoding=values.encoding)
+        model = load(folder).scorer(values.score) if scores else load(folder)
+        report = evaluate(model, *values.pairs, encoding=values.encoding)
         print(json.dumps(report.to_json()) if values.json else report)
 
     summary = "Score a model against people's judgements of word similarity."

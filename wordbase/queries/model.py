@@ -36,7 +36,7 @@ class WordModel(abc.ABC):
         self.settings = settings
 
     @abc.abstractmethod
-    def _pair_scores(
+    def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
     ) -> Float[np.ndarray, "pairs"]:
         """The similarity of each pair of word ids."""
@@ -67,8 +67,7 @@ class WordModel(abc.ABC):
 
     def pair_similarities(self, pairs: Iterable[tuple[str, str]]) -> Float[np.ndarray, "pairs"]:
         """`similarity` for many pairs in one call."""
-        ids = [(self.vocabulary.id(first), self.vocabulary.id(second)) for first, second in pairs]
-        return self._pair_scores(*np.array(ids, np.int64).reshape(-1, 2).T)
+        return self.similarities_by_id(*self.vocabulary.pair_ids(pairs))
 
     def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
         """The `topn` other words nearest to `word`, with their similarities, nearest first.

@@ -42,6 +42,10 @@ class Vocabulary:
             )
         return self._ids[spelling]
 
+    def pair_ids(self, pairs: Iterable[tuple[str, str]]) -> Int[np.ndarray, "2 pairs"]:
+        ids = [(self.id(first), self.id(second)) for first, second in pairs]
+        return np.array(ids, np.int64).reshape(-1, 2).T
+
     def ids_in(self, text: str | Iterable[str]) -> Int[np.ndarray, "tokens"]:
         """The ids of the known words of a text or a token list, in order."""
         tokens = self.tokenizer.split(text) if isinstance(text, str) else text

@@ -1,0 +1,12 @@
+"""FIRE with 50 parameters a word: (D, L, K) = (2, 4, 10), on the default recipe.
+
+firejax train --corpus=corpus.txt --workdir=runs/fire --config=configs/fire_50.py
+"""
+
+from ml_collections import ConfigDict
+
+import firejax
+
+
+def get_config() -> ConfigDict:
+    return firejax.FireSettings(dim=2, layers=4, locations=10).to_config()
