@@ -4,16 +4,20 @@ python -m experiments.demo
 """
 
 import bz2
+import tempfile
 from collections.abc import Iterator
 
 from absl import app
 from gensim.corpora import wikicorpus
 from gensim.test.utils import datapath
 
+import firejax
 import tmjax
 
 EXCERPT = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 WORDS = ("moon", "president", "acid", "film", "philosophy")
+PHRASES = (("moon", "landing"), ("civil", "war"))
+AMBIGUOUS = ("apollo", "mercury")
 
 
 def paragraphs() -> Iterator[str]:
@@ -23,11 +27,28 @@ def paragraphs() -> Iterator[str]:
 
 
 def main(_: list[str]) -> None:
-    model = tmjax.train(paragraphs())
+    text = list(paragraphs())
+    show_clauses(tmjax.train(text, rounds=300))
+    show_fields(firejax.train(text, pairs=60_000_000))
+
+
+def show_clauses(model: tmjax.Model) -> None:
     for word in WORDS:
         nearest = [neighbor for neighbor, _ in model.most_similar(word, topn=6)]
         print(f"\nNearest to {word}: {', '.join(nearest)}")
         print(model.explain(word, nearest[0]).text(topn=4))
+
+
+def show_fields(model: firejax.Model) -> None:
+    for first, second in PHRASES:
+        phrase = model[first] + model[second]
+        nearest = [neighbor for neighbor, _ in model.most_similar(phrase, topn=6)]
+        print(f"\nNearest to {phrase}: {', '.join(nearest)}")
+    for word in AMBIGUOUS:
+        print(f"\nSenses of {word}:", *map(", ".join, model.senses(word, topn=6)), sep="\n  ")
+    with tempfile.NamedTemporaryFile(prefix="field-", suffix=".png", delete=False) as picture:
+        model.plot(AMBIGUOUS[0]).savefig(picture)
+    print(f"\nThe field of {AMBIGUOUS[0]} is drawn in {picture.name}.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import pytest
 
+import firejax
 import tmjax
 from tests import planted
 
@@ -22,3 +23,15 @@ def tm_folder(tmp_path_factory, corpus_file):
 @pytest.fixture(scope="session")
 def tm(tm_folder):
     return tmjax.load(tm_folder)
+
+
+@pytest.fixture(scope="session")
+def fire_folder(tmp_path_factory, corpus_file):
+    folder = tmp_path_factory.mktemp("runs") / "fire"
+    firejax.train(corpus_file, folder, progress=False, **planted.QUICK_FIRE)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def fire(fire_folder):
+    return firejax.load(fire_folder)

@@ -11,6 +11,7 @@ TOPICS = [
     "piano violin flute drum song choir".split(),
 ]
 QUICK = {"clauses": 32, "accumulation": 2, "specificity": 5.0, "rounds": 300}
+QUICK_FIRE = {"pairs": 300_000}
 
 
 def sentences(count=800, seed=0):

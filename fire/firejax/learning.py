@@ -1,6 +1,7 @@
 """FIRE's training step: pure functions over a `State`."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
@@ -55,10 +56,14 @@ def loss_and_gradient(
 
 
 def step(
-    state: State, batch: Batch, network: Fire, optimizer: optax.GradientTransformation
+    state: State,
+    batch: Batch,
+    network: Fire,
+    optimizer: optax.GradientTransformation,
+    differentiate: Callable[[Variables, Batch, Fire], tuple[Array, Variables]] = loss_and_gradient,
 ) -> tuple[State, Info]:
     """One update. It takes no key, because all the chance is in the batch."""
-    loss, gradient = loss_and_gradient(state.variables, batch, network)
+    loss, gradient = differentiate(state.variables, batch, network)
     updates, optimizer_state = optimizer.update(gradient, state.optimizer, state.variables)
     variables = optax.apply_updates(state.variables, updates)
     return State(variables, optimizer_state), Info(loss, (batch.weights > 0).sum(dtype=float))

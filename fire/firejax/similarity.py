@@ -12,7 +12,7 @@ from firejax.words import Form, Tables, Words
 
 Ids = Int[np.ndarray, "words"] | Sequence[int]
 
-_BLOCK_POINTS = 25_000
+_BLOCK_POINTS = 50_000
 _REFERENCES = 256
 
 
@@ -47,6 +47,9 @@ class WordTable:
         self.size, locations, self.dim = tables["x"].shape
         self.references = np.unique(np.linspace(0, self.size - 1, _REFERENCES).astype(int))
         self._block = max(_BLOCK_POINTS // locations, 1)
+        # Once glibc has freed one large block, it keeps smaller ones for reuse. Otherwise it hands
+        # each temporary back to the system, and page faults make a query four times slower.
+        np.empty(1 << 24, np.uint8)
 
     def lookup(self, ids: Ids) -> Words:
         # In Fortran order the word axis, which `from_tables` moves last, is the contiguous one.

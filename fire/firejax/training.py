@@ -1,5 +1,6 @@
 """Trains FIRE on a corpus."""
 
+import dataclasses
 import functools
 import math
 
@@ -32,7 +33,9 @@ class Trainer:
         self.plan = settings.plan(len(corpus.vocabulary))
         self.total = self.plan.updates * self.plan.batch_pairs
         self.index = sampling.build_index(corpus, settings)
-        self.network = Fire(len(corpus.vocabulary), settings)
+        # Runs that differ only in these two share their compiled step.
+        unseeded = dataclasses.replace(settings, seed=0, checkpoint_seconds=0)
+        self.network = Fire(len(corpus.vocabulary), unseeded)
         self.optimizer = optimizers.choose(settings, self.plan.updates)
         self._init_key, self._updates_key = jax.random.split(jax.random.key(settings.seed))
 

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -90,14 +88,3 @@ def test_help_shows_flags_and_an_example(run, command):
     assert status == 0
     assert f"tmjax {command.name} {command.example}" in out
     assert ("--corpus\n" in out) == (command.name == "train")
-
-
-def test_queries_and_help_do_not_import_jax(tm_folder):
-    lines = [["train", "--help"], ["neighbors", str(tm_folder), "tea"]]
-    lines += [["explain", str(tm_folder), "tea", "cup"]]
-    script = (
-        "import sys, tmjax.cli\n"
-        f"assert not any(map(tmjax.cli.main, {lines}))\n"
-        "assert 'jax' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

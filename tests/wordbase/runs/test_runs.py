@@ -38,10 +38,6 @@ def test_more_rounds_continue_the_run_exactly(corpus_file, tm_folder, tmp_path):
     assert len(list(tmp_path.glob("checkpoint-*"))) == 1
 
 
-def test_another_seed_gives_another_model(corpus_file, tm):
-    assert (train(corpus_file, None, seed=1).embedding != tm.embedding).nnz
-
-
 def test_a_killed_run_on_one_core_resumes_to_the_unbroken_one(corpus_file, tmp_path):
     settings = {**planted.QUICK, "rounds": 30_000, "clause_rounds": 30_000}
     killed, whole = tmp_path / "killed", tmp_path / "whole"

@@ -1,0 +1,96 @@
+"""What both kinds of model promise."""
+
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+import firejax
+import firejax.training
+import tmjax
+import tmjax.training
+from tests import planted
+
+
+@pytest.fixture(params=["tm", "fire"])
+def kind(request, corpus_file):
+    package, other, settings, compiled = {
+        "tm": (tmjax, firejax, planted.QUICK, tmjax.training._rounds),
+        "fire": (firejax, tmjax, planted.QUICK_FIRE, firejax.training._updates),
+    }[request.param]
+
+    def train(folder=None, **changes):
+        return package.train(corpus_file, folder, progress=False, **{**settings, **changes})
+
+    folder = request.getfixturevalue(f"{request.param}_folder")
+    return SimpleNamespace(
+        package=package, other=other, train=train, folder=folder, compiled=compiled
+    )
+
+
+def answers(model):
+    return [model.most_similar(word, topn=len(model)) for word in model]
+
+
+def test_it_learns_planted_topics(kind):
+    assert planted.topic_precision(kind.package.load(kind.folder)) > 0.9
+
+
+def test_the_seed_decides_the_model_and_saving_keeps_every_answer(kind, tmp_path):
+    model = kind.train()
+    model.save(tmp_path)
+    assert planted.contents(tmp_path) == planted.contents(kind.folder / "model")
+    assert answers(kind.package.load(tmp_path)) == answers(model) != answers(kind.train(seed=1))
+
+
+def test_an_interrupted_run_resumes_exactly(kind, tmp_path, monkeypatch):
+    trainer = kind.package.training.Trainer
+    advance, starts = trainer.advance, []
+
+    def interrupted_once(self, state, done):
+        starts.append(done)
+        if len(starts) == 3:
+            raise KeyboardInterrupt
+        return advance(self, state, done)
+
+    monkeypatch.setattr(trainer, "advance", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        kind.train(tmp_path, checkpoint_seconds=0)
+    kind.train(tmp_path)
+    assert starts[3] == starts[2] > 0
+    assert planted.contents(tmp_path / "model") == planted.contents(kind.folder / "model")
+
+
+def test_each_step_is_compiled_once(kind):
+    kind.compiled.clear_cache()
+    kind.train()
+    kind.train(seed=1)
+    # A Tsetlin Machine has one step for clauses and one for weights.
+    assert kind.compiled._cache_size() == (2 if kind.package is tmjax else 1)
+
+
+def test_queries_agree_and_refuse_unknown_words(kind):
+    model = kind.package.load(kind.folder)
+    [(word, score)] = model.most_similar("Coffee", topn=1)
+    assert model.similarity(word, "coffee") == pytest.approx(score, abs=1e-5)
+    assert model.most_similar("coffee", topn=0) == []
+    with pytest.raises(KeyError, match="Did you mean 'coffee'"):
+        model.similarity("cofee", "tea")
+
+
+def test_the_other_kind_is_refused(kind, corpus_file):
+    with pytest.raises(tmjax.InputError, match=f"holds a {kind.package.Model.KIND} model"):
+        kind.other.load(kind.folder)
+    with pytest.raises(tmjax.InputError, match=f"holds a {kind.package.Model.KIND} run"):
+        kind.other.train(corpus_file, kind.folder)
+
+
+def test_queries_and_help_do_not_import_jax(kind):
+    lines = [["train", "--help"], ["neighbors", str(kind.folder), "tea"]]
+    script = (
+        f"import sys; from {kind.package.__name__}.cli import main\n"
+        f"assert not any(map(main, {lines}))\n"
+        "assert 'jax' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
