@@ -30,7 +30,8 @@ def loss_and_gradient(variables: Variables, batch: Batch, network: Fire) -> tupl
     tables, size, total = variables["params"], network.settings.micro_batch, batch.weights.sum()
 
     def loss(both: list[Tables], weights: Array, labels: Array) -> Array:
-        sims = words.sim(*settled([words.from_tables(one, network.settings.form) for one in both]))
+        first, second = settled([words.from_tables(one, network.settings.form) for one in both])
+        sims = words.sim(first, second)
         return weights @ optax.sigmoid_binary_cross_entropy(sims, labels) / total
 
     def add(gradient: Tables, pairs: tuple[Array, ...]) -> tuple[Tables, Array]:

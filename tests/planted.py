@@ -24,12 +24,12 @@ def sentences(count=800, seed=0):
 
 
 def topic_precision(model):
-    """The share of each word's five nearest neighbours that are of its topic."""
+    """The share of each word's five nearest neighbours, "the" apart, that are of its topic."""
     hits = [
         neighbor in topic
         for topic in TOPICS
         for word in topic
-        for neighbor, _ in model.most_similar(word, topn=5)
+        for neighbor in [near for near, _ in model.most_similar(word, topn=6) if near != "the"][:5]
     ]
     return sum(hits) / (5 * sum(map(len, TOPICS)))
 

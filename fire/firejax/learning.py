@@ -41,7 +41,7 @@ def loss_and_gradient(
 ) -> tuple[Float[Array, ""], Variables]:
     """The pairs' weighted mean loss. A word is looked up once for all the pairs that it is in."""
 
-    def look_up(variables: Variables) -> list[Words]:
+    def look_up(variables: Variables) -> list[Any]:
         lookup = jax.vmap(lambda ids: network.apply(variables, ids, method="lookup"))
         return [lookup(batch.text), lookup(batch.noise)]
 

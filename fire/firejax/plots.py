@@ -36,8 +36,8 @@ def field(phrase: Phrase) -> Figure:
     taken: list[np.ndarray] = []
     for colour, group, points in zip(_COLOURS, groups, spots, strict=False):
         words = [phrase.model.words[word] for word in group]
-        dots = {"color": colour, "markeredgecolor": "white", "label": ", ".join(words[:_LABELS])}
-        handles += axes.plot(*points.T, "o", markersize=5, **dots)
+        label = ", ".join(words[:_LABELS])
+        handles += axes.plot(*points.T, "o", ms=5, color=colour, mec="white", label=label)
         _label(axes, words, points, colour, taken)
     _legend(figure, handles)
     return figure
@@ -88,7 +88,8 @@ def _meeting_point(phrase: Phrase, word: int) -> Float[np.ndarray, "2"]:
 
 def _draw_locations(axes: Axes, phrase: Phrase, colour: str, label: str) -> Line2D:
     sizes = 15 + 160 * abs(phrase.masses) / (abs(phrase.masses).max() or 1)
-    axes.scatter(*phrase.locations.T, s=sizes, marker="*", c=colour, edgecolors="white", zorder=3)
+    x, y = phrase.locations.T
+    axes.scatter(x, y, s=sizes, marker="*", c=colour, edgecolors="white", zorder=3)
     return Line2D([], [], marker="*", markersize=11, linestyle="", color=colour, label=label)
 
 
@@ -100,8 +101,8 @@ def _label(
     for word, point in zip(words, points, strict=True):
         if len(taken) < limit and not any((abs(point - other) < room).all() for other in taken):
             taken.append(point)
-            style = {"color": colour, "path_effects": _HALO, "parse_math": False, "zorder": 4}
-            axes.annotate(word, tuple(point), (3, 3), textcoords="offset points", **style)
+            name = axes.annotate(word, tuple(point), (3, 3), textcoords="offset points")
+            name.set(color=colour, path_effects=_HALO, parse_math=False, zorder=4)
 
 
 def _legend(figure: Figure, handles: list[Line2D]) -> None:

@@ -7,7 +7,7 @@ from firejax.words import Form
 from wordbase.runs.run_settings import RunSettings
 from wordbase.runs.settings import one_of, within
 
-_PAIRS_A_WORD = 20_000
+_PAIRS_A_WORD = 25_000
 _MIN_PAIRS = 2_000_000
 _MIN_UPDATES = 1_000
 

@@ -27,9 +27,9 @@ def profiles(corpus: Corpus, keep: Float[np.ndarray, "words"]) -> Float[np.ndarr
     counts.data /= np.repeat(totals, np.diff(counts.indptr))
     counts.data /= noise[counts.indices]
     np.log(np.maximum(counts.data, 1, out=counts.data), out=counts.data)
-    # At full rank all rows would be orthogonal.
-    rank = min(_RANK, -(-len(totals) // 5))
-    rows = normalize(randomized_svd(counts, rank, n_iter=3, random_state=0)[0])
+    rank = min(_RANK, -(-len(totals) // 3))
+    vectors, values, _ = randomized_svd(counts, rank, n_iter=3, random_state=0)
+    rows = normalize(vectors * np.sqrt(values))
     return normalize(rows - rows.mean(axis=0))
 
 
