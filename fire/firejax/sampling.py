@@ -16,7 +16,7 @@ from wordbase.runs.settings import INT32_MAX
 from wordbase.text.corpus import Corpus
 
 _SPAN_WORDS = 64  # About how many kept words are read from each random place.
-_LABEL_SLOPE, _LABEL_MIDPOINT = 9.0, 0.2
+_LABEL_SLOPE, _LABEL_MIDPOINT = 6.0, 0.2
 _NOISE_SLOTS = 128  # For each word, on average.
 
 

@@ -29,7 +29,8 @@ def profiles(corpus: Corpus, keep: Float[np.ndarray, "words"]) -> Float[np.ndarr
     np.log(np.maximum(counts.data, 1, out=counts.data), out=counts.data)
     rank = min(_RANK, -(-len(totals) // 3))
     vectors, values, _ = randomized_svd(counts, rank, n_iter=3, random_state=0)
-    rows = normalize(vectors * np.sqrt(values))
+    # The more of all the vectors are kept, the more of them are noise, so the less the last count.
+    rows = normalize(vectors * values ** min(3 * rank / len(totals), 1))
     return normalize(rows - rows.mean(axis=0))
 
 
