@@ -18,12 +18,14 @@ from firejax.network import Fire
 from wordbase.arrays import COMPILER_OPTIONS
 from wordbase.text.preparing import prepare
 
-MICRO_BATCHES = flags.DEFINE_list("micro_batches", "1024,2048,4096,8192", "The sizes to try.")
-REPEATS = flags.DEFINE_integer("repeats", 3, "How often each is timed, in turn.")
+MICRO_BATCHES = flags.DEFINE_list(
+    "micro_batches", "1024,4096,8192,20480,40960", "The sizes to try."
+)
+REPEATS = flags.DEFINE_integer("repeats", 5, "How often each is timed, in turn.")
 
 SHAPES = ((2, 4, 10), (2, 4, 1), (2, 8, 20))
 GRADIENTS = {"plain": fire_plain.loss_and_gradient, "tuned": learning.loss_and_gradient}
-UPDATES = 20
+UPDATES = 10
 
 
 def timer(name: str, index: sampling.Index, settings: FireSettings) -> Callable[[], float]:

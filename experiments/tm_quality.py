@@ -41,9 +41,9 @@ def rules(paths: list[Path]) -> Runs:
 
 
 def sizes(paths: list[Path]) -> Runs:
-    """The default settings on the opening of the corpus, and on all of it."""
-    for tokens in (500_000, 2_000_000, 16_000_000, None):
-        corpus = prepare(corpora.opening(paths, tokens) if tokens else paths, TMSettings())
+    """The default settings on the opening of the corpus."""
+    for tokens in (500_000, 2_000_000, 16_000_000):
+        corpus = prepare(corpora.opening(paths, tokens), TMSettings())
         yield f"{corpus.tokens_read:,} tokens", corpus, TMSettings()
 
 

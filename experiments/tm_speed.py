@@ -23,7 +23,7 @@ from wordbase.text.corpus import Corpus
 from wordbase.text.preparing import prepare
 
 LITERALS = flags.DEFINE_list("literals", ["4096", "20000"], "The literal counts to time.")
-REPEATS = flags.DEFINE_integer("repeats", 3, "How often each side is timed, in turn.")
+REPEATS = flags.DEFINE_integer("repeats", 5, "How often each side is timed, in turn.")
 TMU_ENV = flags.DEFINE_string("tmu_env", ".venv-tmu", "tmu's environment. It is made if missing.")
 
 TMU_REQUIREMENTS = ("tmu==0.8.3", "numpy<2", "scipy<1.14")
