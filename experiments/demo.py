@@ -7,7 +7,6 @@ import bz2
 import tempfile
 from collections.abc import Iterator
 
-from absl import app
 from gensim.corpora import wikicorpus
 from gensim.test.utils import datapath
 
@@ -26,7 +25,7 @@ def paragraphs() -> Iterator[str]:
             yield from wikicorpus.filter_wiki(markup).splitlines()
 
 
-def main(_: list[str]) -> None:
+def main() -> None:
     text = list(paragraphs())
     show_clauses(tmjax.train(text, rounds=300))
     show_fields(firejax.train(text, pairs=60_000_000))
@@ -52,4 +51,4 @@ def show_fields(model: firejax.Model) -> None:
 
 
 if __name__ == "__main__":
-    app.run(main)
+    main()

@@ -21,9 +21,9 @@ from wordbase.text.preparing import prepare
 MICRO_BATCHES = flags.DEFINE_list(
     "micro_batches", "1024,4096,8192,20480,40960", "The sizes to try."
 )
+SHAPES = flags.DEFINE_multi_string("shape", ["2,4,10", "2,4,1", "2,8,20"], "D,L,K to time.")
 REPEATS = flags.DEFINE_integer("repeats", 5, "How often each is timed, in turn.")
 
-SHAPES = ((2, 4, 10), (2, 4, 1), (2, 8, 20))
 GRADIENTS = {"plain": fire_plain.loss_and_gradient, "tuned": learning.loss_and_gradient}
 UPDATES = 10
 
@@ -58,7 +58,8 @@ def timer(name: str, index: sampling.Index, settings: FireSettings) -> Callable[
 def main(argv: list[str]) -> None:
     defaults = FireSettings()
     index = sampling.build_index(prepare(corpora.paths(argv), defaults), defaults)
-    for dim, layers, locations in SHAPES:
+    for shape in SHAPES.value:
+        dim, layers, locations = map(int, shape.split(","))
         shaped = dataclasses.replace(defaults, dim=dim, layers=layers, locations=locations)
         timers = {
             (name, size): timer(name, index, dataclasses.replace(shaped, micro_batch=size))

@@ -13,6 +13,7 @@ from jaxtyping import Array, Float
 from firejax import words
 from firejax.fields import Layer, Planar, Vector, dot, total
 from firejax.words import Field, Measure
+from wordbase.arrays import settled
 
 _Saved = tuple[Planar, Measure, list[Layer], Array]
 
@@ -24,7 +25,7 @@ def integral(field: Field, measure: Measure) -> Float[Array, "words"]:
 
 def _forward(field: Planar, measure: Measure) -> tuple[Array, _Saved]:
     layers = field.layers(measure.locations)
-    values = field.value(layers)
+    values = settled(field.value(layers))
     return (values * measure.masses).sum(axis=-2), (field, measure, layers, values)
 
 

@@ -1,6 +1,5 @@
 """FIRE's training step: pure functions over a `State`."""
 
-import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,8 +11,8 @@ from jaxtyping import Array, Float, PRNGKeyArray
 
 from firejax import gradients
 from firejax.network import Fire
-from firejax.sampling import Batch, turn
-from firejax.words import Words
+from firejax.sampling import Batch
+from firejax.words import Measure, Words
 from wordbase.arrays import settled
 
 Variables = dict[str, Any]
@@ -71,14 +70,22 @@ def step(
 
 def _ring_loss(text: Words, noise: Words, weights: Array, labels: Array) -> Array:
     """Each field is integrated over the measures of all its partners at once."""
-    gaps = np.arange(1, weights.shape[1] + 1)
-    ahead, behind, beside = (
-        jax.tree.map(functools.partial(turn, steps=steps), words.measure)
-        for words, steps in ((text, gaps), (text, -gaps), (noise, gaps))
-    )
-    partners = jax.tree.map(lambda *parts: jnp.concatenate(parts), ahead, beside, behind)
-    of_text = gradients.integral(text.field, settled(partners)).reshape(3, *weights.shape[1:])
-    of_noise = gradients.integral(noise.field, settled(behind))
+    window, size = weights.shape[1:]
+    gaps = np.arange(1, window + 1)
+
+    def turned(starts: np.ndarray) -> Measure:
+        """Stretches of the text ring twice over, followed by the noise ring twice over."""
+
+        def cut(text: Array, noise: Array) -> Array:
+            laid = jnp.concatenate([text, text, noise, noise], axis=-1)
+            return jax.vmap(lambda at: jax.lax.dynamic_slice_in_dim(laid, at, size, -1))(starts)
+
+        return settled(jax.tree.map(cut, text.measure, noise.measure))
+
+    ahead, beside, behind = gaps, 2 * size + gaps, size - gaps
+    partners = turned(np.concatenate([ahead, beside, behind]))
+    of_text = gradients.integral(text.field, partners).reshape(3, window, size)
+    of_noise = gradients.integral(noise.field, turned(behind))
     # Row d of these two belongs to the pairs that start d + 1 places earlier.
     returned = jnp.stack([of_text[2], of_noise])
     sims = of_text[:2] + jnp.stack([jnp.roll(returned[:, gap - 1], -gap, -1) for gap in gaps], 1)

@@ -25,7 +25,8 @@ def rmsprop(rate: float, updates: int) -> optax.GradientTransformation:
 
     schedule = optax.linear_schedule(rate, 0, updates)
     scaled = optax.rmsprop(schedule, decay=0.99, eps_in_sqrt=False, bias_correction=True)
-    return optax.chain(scaled, optax.stateless(by_table))
+    # XLA vectorises one flat array far better than tables whose last axis is short.
+    return optax.chain(optax.flatten(scaled), optax.stateless(by_table))
 
 
 def one_cycle(rate: float, updates: int) -> optax.GradientTransformation:

@@ -111,20 +111,16 @@ def _expected_labels(
     index: Index, text: Int[Array, "rings ring"], noise: Int[Array, "rings ring"], window: int
 ) -> Float[Array, "rings 2 window ring"]:
     """What the whole corpus says of each pair. A label of 0 or 1 carries far less."""
-    both = jnp.stack([text, noise], axis=1)
-    rows = settled(take(index.profiles, jnp.concatenate([both, both[..., :window]], axis=-1)))
-    size = text.shape[1]
-    cosines = [
-        jnp.sum(rows[:, :1, :size] * rows[:, :, gap : gap + size], axis=-1)
-        for gap in range(1, window + 1)
-    ]
-    return jax.nn.sigmoid(_LABEL_SLOPE * (jnp.stack(cosines, axis=2) - _LABEL_MIDPOINT))
 
+    def cosines(ring: Int[Array, "2 ring"]) -> Float[Array, "2 window ring"]:
+        size, rows = ring.shape[1], take(index.profiles, jnp.hstack([ring, ring[:, :window]]))
+        partners = [row[gap : gap + size] for row in settled(rows) for gap in range(1, window + 1)]
+        products = [jnp.sum(rows[0, :size] * partner, axis=-1) for partner in partners]
+        return jnp.stack(products).reshape(2, window, size)
 
-def turn(rings: Float[Array, "*axes ring"], steps: np.ndarray) -> Float[Array, "steps *axes ring"]:
-    """For each step, the rings turned so that place n holds what was that many places ahead."""
-    twice, size = jnp.concatenate([rings, rings], axis=-1), rings.shape[-1]
-    return jax.vmap(lambda step: jax.lax.dynamic_slice_in_dim(twice, step, size, -1))(steps % size)
+    # One ring at a time, so that its rows stay in the cache.
+    found = jax.lax.map(cosines, jnp.stack([text, noise], axis=1))
+    return jax.nn.sigmoid(_LABEL_SLOPE * (found - _LABEL_MIDPOINT))
 
 
 def _subsampled(key: PRNGKeyArray, index: Index, size: int) -> tuple[Array, Array, Array]:
