@@ -18,7 +18,7 @@ from absl import app, flags
 
 import tmjax
 from experiments import corpora
-from tmjax.training import Trainer
+from tmjax.paper.training import Trainer
 from wordbase.text.corpus import Corpus
 from wordbase.text.preparing import prepare
 

@@ -9,14 +9,14 @@ import pytest
 import firejax
 import firejax.training
 import tmjax
-import tmjax.training
+import tmjax.paper.training
 from tests import planted
 
 
 @pytest.fixture(params=["tm", "fire"])
 def kind(request, corpus_file):
     package, other, settings, compiled = {
-        "tm": (tmjax, firejax, planted.QUICK, tmjax.training._rounds),
+        "tm": (tmjax, firejax, planted.QUICK, tmjax.paper.training._rounds),
         "fire": (firejax, tmjax, planted.QUICK_FIRE, firejax.training._updates),
     }[request.param]
 

@@ -37,13 +37,15 @@ def train(
         `rounds`. docs/settings.md lists them all.
 
     >>> text = ["hot coffee cup", "hot tea cup", "river bank water", "river shore water"] * 20
-    >>> model = train(text, clauses=16, accumulation=2, rounds=200, progress=False)
+    >>> model = train(text, progress=False)
     >>> model.similarity("coffee", "tea") > model.similarity("coffee", "shore")
     True
     """
     chosen = TMSettings.resolve(config, **settings)
 
-    from tmjax.training import Trainer
+    from tmjax.any_of.training import Trainer as AnyOfTrainer
+    from tmjax.paper.training import Trainer as PaperTrainer
     from wordbase.runs import training
 
-    return training.train(Trainer, corpus, chosen, workdir, progress)
+    trainer = AnyOfTrainer if chosen.step == "any_of" else PaperTrainer
+    return training.train(trainer, corpus, chosen, workdir, progress)

@@ -13,12 +13,13 @@ SHOWN = 10
 
 @dataclasses.dataclass(frozen=True)
 class Clause:
-    """True of a text that holds all of its words."""
+    """True of a text that holds all of its words, or with the operator "OR", any of them."""
 
     words: tuple[str, ...]
+    operator: str
 
     def __str__(self) -> str:
-        return " AND ".join(self.words) or "(always true)"
+        return f" {self.operator} ".join(self.words) or "(always true)"
 
 
 @dataclasses.dataclass(frozen=True)

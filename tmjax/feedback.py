@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
 from tmjax.machine import Hyperparameters
 from wordbase.randomness import hashed_chance
@@ -32,11 +32,17 @@ class Feedback(NamedTuple):
 FeedbackRule = Callable[[PRNGKeyArray, Observation, Hyperparameters], Feedback]
 
 
+def update_chance(votes: Array, label: Array, margin: ArrayLike) -> Float[Array, "..."]:
+    """Equation 7: how far the votes fall short of the margin, over 2T."""
+    error = margin - jnp.where(label, 1, -1) * jnp.clip(votes, -1 * margin, margin)
+    return error / (2 * margin)
+
+
 def paper_feedback(key: PRNGKeyArray, seen: Observation, hyper: Hyperparameters) -> Feedback:
-    """Section 3.3. Each clause is updated with probability error / 2T (equation 7)."""
+    """Section 3.3."""
     direction = jnp.where(seen.label, 1, -1)
-    error = hyper.margin - direction * jnp.clip(seen.votes, -1 * hyper.margin, hyper.margin)
-    updated = hashed_chance(key, error / (2 * hyper.margin), seen.outputs.shape)
+    chance = update_chance(seen.votes, seen.label, hyper.margin)
+    updated = hashed_chance(key, chance, seen.outputs.shape)
     should_fire = (seen.weights >= 0) == seen.label
     within_budget = (hyper.literal_budget == 0) | (seen.sizes <= hyper.literal_budget)
     reinforced = seen.outputs & within_budget

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt8
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray, UInt8
 
-from tmjax.positions import FIRM, MEMORIZED, TOP
+from tmjax.positions import MEMORIZED, TOP
 
 
 class State(NamedTuple):
@@ -63,6 +63,17 @@ class Info(NamedTuple):
     fired: Int[Array, "*batch"]
 
 
+def figures(info: Info, label: Bool[Array, "batch"]) -> Float[Array, "3 batch"]:
+    """For each example, the values whose means `metrics` names."""
+    return jnp.stack([(info.votes >= 0) == label, info.fired, abs(info.votes)], dtype=jnp.float32)
+
+
+def metrics(means: Float[ArrayLike, "3"], clauses: int) -> dict[str, float]:
+    accuracy, fired, votes = jnp.asarray(means).tolist()
+    named = {"accuracy": accuracy, "firing_rate": fired / clauses, "absolute_votes": votes}
+    return {name: round(value, 4) for name, value in named.items()}
+
+
 def init(
     key: PRNGKeyArray,
     words: int,
@@ -80,15 +91,6 @@ def init(
     if seeds is not None:
         memory = memory.at[jnp.resize(seeds, (clauses,)), jnp.arange(clauses)].set(TOP)
     return State(memory, jax.random.rademacher(key, (words, clauses), jnp.int32))
-
-
-def drop_loose_literals(state: State) -> State:
-    """Forgets the literals that are only just Memorized, before the clauses are frozen.
-
-    Such a literal drifts in and out of its clause. Frozen in, it would be noise.
-    """
-    loose = (state.memory >= MEMORIZED) & (state.memory < FIRM)
-    return state._replace(memory=jnp.where(loose, MEMORIZED - 1, state.memory))
 
 
 def clause_outputs(

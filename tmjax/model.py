@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tmjax.machine import State
 
 _BLOCK_WORDS = 512  # Rows that are widened to floats at once.
+_FEWEST_LINKS = 32  # A share of a small pool would leave too few.
 
 
 class Model(WordModel):
@@ -42,9 +43,10 @@ class Model(WordModel):
                 f"the {len(vocabulary):,} and {len(literal_words):,} that came with it."
             )
         narrow = np.min_scalar_type(settings.margin)
+        links = max(int(settings.links * weights.shape[1]), _FEWEST_LINKS)
         blocks, norms = [], []
         for first in range(0, len(weights), _BLOCK_WORDS):
-            block = weights[first : first + _BLOCK_WORDS].clip(0, settings.margin)
+            block = _heaviest(weights[first : first + _BLOCK_WORDS], links).clip(0, settings.margin)
             blocks.append(scipy.sparse.csr_array(block.astype(narrow)))
             norms.append(np.linalg.norm(block, axis=1))
         rows, clauses = scipy.sparse.vstack(blocks), scipy.sparse.csr_array(included)
@@ -60,7 +62,7 @@ class Model(WordModel):
 
     @functools.cached_property
     def embedding(self) -> "scipy.sparse.csr_array":
-        """The paper's E, words by clauses: the weights, clipped to between 0 and the margin."""
+        """The paper's E, words by clauses: the heaviest weights, clipped to the margin."""
         layout = tuple(self.arrays[name] for name in ("weights", "weight_clauses", "word_starts"))
         return scipy.sparse.csr_array(layout, (len(self), len(self.arrays["clause_starts"]) - 1))
 
@@ -73,7 +75,8 @@ class Model(WordModel):
     def clauses(self) -> tuple[Clause, ...]:
         """The clause that each column of the embedding stands for."""
         split = np.split(self.arrays["clause_words"], self.arrays["clause_starts"][1:-1])
-        return tuple(Clause(tuple(self.words[word] for word in words)) for words in split)
+        operator = "OR" if self.settings["step"] == "any_of" else "AND"
+        return tuple(Clause(tuple(self.words[word] for word in words), operator) for words in split)
 
     @overload
     def explain(self, word: str) -> WordExplanation: ...
@@ -112,3 +115,12 @@ class Model(WordModel):
         """A row of integers has a norm of 0 or at least 1, and an empty row is like no other."""
         norms = self.arrays["norms"]
         return np.minimum(products / np.maximum(norms[first] * norms[second], 1), 1)
+
+
+def _heaviest(
+    rows: Int[np.ndarray, "words clauses"], most: int
+) -> Int[np.ndarray, "words clauses"]:
+    """Keeps at most that many weights of each row. Those that tie at the cut all go."""
+    if most >= rows.shape[1]:
+        return rows
+    return rows * (rows > np.partition(rows, -most - 1, axis=1)[:, -most - 1, None])

@@ -4,9 +4,10 @@ import dataclasses
 
 from wordbase.errors import InputError
 from wordbase.runs.run_settings import RunSettings
-from wordbase.runs.settings import INT32_MAX, Words, one_of, within
+from wordbase.runs.settings import Words, one_of, within
 
 MAX_BATCH = 8192  # A batch's moves must fit the 16 bits in which they are summed.
+MAX_WEIGHT = 2**14  # With a batch's moves, an "any of" weight must fit 16 bits.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -17,24 +18,43 @@ class TMSettings(RunSettings):
     SIZES = ("clauses", "vocab_size", "literals", "accumulation", "batch_size")
     EXTENDABLE = ("rounds",)
 
-    clauses: int = within(1, default=2048)
-    literals: int = within(1, default=4096)
+    context: str = one_of("document", "sentence")
+    max_context: int = within(2, 100_000, default=10_000)
+    step: str = one_of("any_of", "batched", "exact")
+    clauses: int = within(1, default=4096)
+    literals: int = within(1, default=20_000)
     common_words: int = within(0, default=100)
     literal_words: Words = ()
-    margin: int = within(1, 2**24, default=1200)
-    specificity: float = within(1, 10_000, default=100.0)
-    accumulation: int = within(1, 10_000, default=25)
-    literal_budget: int = within(0, default=0)
-    rounds: int = within(1, default=600)
-    clause_rounds: int = within(0, default=20)
-    step: str = one_of("batched", "exact")
-    batch_size: int = within(1, MAX_BATCH, default=2048)
+    margin: int = within(1, 2**24, default=200)
+    specificity: float = within(1, 10_000, default=1.0)
+    accumulation: int = within(1, 10_000, default=1)
+    literal_budget: int = within(0, default=8)
+    rounds: int = within(1, default=200)
+    batch_size: int = within(1, MAX_BATCH, default=256)
+    links: float = within(0, 1, default=0.1)
     seeded: bool = True
+    clause_rounds: int = within(0, default=24)
+    window: int = within(1, 64, default=4)
+    subsampling: float = within(0, 1, default=1e-5)
+    rivals: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.seeded and not self.clause_rounds:
-            raise InputError("With seeded=False and clause_rounds=0 every clause stays empty.")
+        if self.step != "any_of":
+            if self.specificity == 1:
+                raise InputError(
+                    f"step={self.step!r} needs the paper's settings, such as a specificity above 1. "
+                    "Start from config=tmjax.PAPER, or --config=configs/tm_paper.py."
+                )
+        elif not self.seeded:
+            raise InputError("seeded=False needs the paper's rule. Start from config=tmjax.PAPER.")
+        elif self.margin > MAX_WEIGHT:
+            raise InputError(f"margin={self.margin} must be at most {MAX_WEIGHT:,}.")
+        elif self.batch_size < 2 * self.accumulation:
+            raise InputError(
+                f"batch_size={self.batch_size} must be at least twice "
+                f"accumulation={self.accumulation}, to hold an example of each label."
+            )
 
     @property
     def required_words(self) -> Words:
@@ -42,16 +62,26 @@ class TMSettings(RunSettings):
 
     def memory_needed(self, words: int) -> int:
         literals = min(len(self.literal_words) or self.literals, words)
+        if self.step == "any_of":
+            slots = 2 * self.window * self.accumulation
+            per_block = 16 * self.batch_size * 2 * self.window * (64 + slots)
+            return min(self.clauses, literals) * (4 * words + 3 * literals) + per_block
         batch = min(self.batch_size, words)
         per_clause = 12 * words + 8 * literals + 16 * batch
         return self.clauses * per_clause + batch * (4 * literals + 64 * self.accumulation)
 
 
 PAPER = TMSettings(
+    context="sentence",
+    max_context=64,
+    step="batched",
     clauses=600,
+    literals=4096,
     margin=1200,
     specificity=5.0,
     accumulation=25,
     rounds=2000,
-    clause_rounds=INT32_MAX,
+    literal_budget=0,
+    batch_size=2048,
+    links=1.0,
 )

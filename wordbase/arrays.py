@@ -1,5 +1,6 @@
 """Small JAX helpers for code that must be fast on a CPU."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 import jax
@@ -21,6 +22,22 @@ def pad_to_multiple(array: Array, multiple: int, axis: int = 0) -> Array:
     widths = [(0, 0)] * array.ndim
     widths[axis] = (0, -array.shape[axis] % multiple)
     return jnp.pad(array, widths)
+
+
+def update_rows(
+    update: Callable[[Array, Array], tuple[Array, Tree]], table: Array, block: int
+) -> tuple[Array, Tree]:
+    """Maps `update(number, row) -> (row, result)` over `table` in place, `block` rows at a time."""
+    rows = len(table)
+
+    def update_block(table: Array, numbers: Array) -> tuple[Array, Tree]:
+        inside = jnp.minimum(numbers, rows - 1)
+        new, results = jax.vmap(update)(inside, settled(take(table, inside)))
+        return table.at[numbers].set(new, mode="drop"), results
+
+    numbers = jnp.arange(rows + -rows % block).reshape(-1, block)
+    table, results = jax.lax.scan(update_block, table, numbers)
+    return table, jax.tree.map(lambda part: jax.lax.collapse(part, 0, 2)[:rows], results)
 
 
 def settled(tree: Tree) -> Tree:

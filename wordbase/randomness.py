@@ -4,7 +4,7 @@ import math
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, PRNGKeyArray, UInt32
+from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt32
 
 
 def hashed_bits(
@@ -22,6 +22,12 @@ def hashed_bits(
     bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B) + seed[-1]
     bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)
     return bits ^ (bits >> 16)
+
+
+def hashed_below(key: PRNGKeyArray, limit: ArrayLike, shape: tuple[int, ...]) -> Int[Array, "..."]:
+    """Like `jax.random.randint` from 0, from `hashed_bits`. A limit of 0 gives 0."""
+    divisor = jnp.maximum(limit, 1).astype(jnp.uint32)
+    return (hashed_bits(key, shape) % divisor).astype(jnp.int32)
 
 
 def hashed_chance(

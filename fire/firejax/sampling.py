@@ -13,6 +13,7 @@ from wordbase.arrays import settled, take
 from wordbase.errors import InputError
 from wordbase.randomness import hashed_chance
 from wordbase.runs.settings import INT32_MAX
+from wordbase.text import subsampling
 from wordbase.text.corpus import Corpus
 
 _SPAN_WORDS = 64  # About how many kept words are read from each random place.
@@ -55,17 +56,9 @@ class Batch(NamedTuple):
 
 
 def build_index(corpus: Corpus, settings: FireSettings) -> Index:
-    if corpus.contexts == len(corpus.tokens):
-        raise InputError(
-            "No two words of the vocabulary share a context. Put whole sentences on each line."
-        )
+    subsampling.require_neighbors(corpus)
     counts = np.array(corpus.vocabulary.counts, float)
-    keep = np.ones_like(counts)
-    if settings.subsampling:
-        # In a small vocabulary every word is frequent, and most of the text would go.
-        threshold = max(settings.subsampling, 0.1 / len(counts))
-        rarity = threshold * corpus.tokens_read / counts
-        keep = np.minimum(np.sqrt(rarity) + rarity, 1)
+    keep = subsampling.keep_chances(corpus, settings.subsampling)
     span = round(max(_SPAN_WORDS, 4 * settings.window) * counts.sum() / (keep @ counts))
     if len(corpus.tokens) + span > INT32_MAX:
         raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")

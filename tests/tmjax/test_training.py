@@ -4,7 +4,7 @@ import pytest
 import tmjax
 from configs import tm_paper
 from tests import planted
-from tmjax import training
+from tmjax.paper import training
 from wordbase.text.preparing import prepare
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import scipy.sparse
 from jaxtyping import Array, Bool, Int, PRNGKeyArray
 
-from tmjax.boolean import WORD_BITS
 from tmjax.machine import Example
+from tmjax.paper.boolean import WORD_BITS
 from wordbase.arrays import settled, take
 from wordbase.errors import InputError
-from wordbase.randomness import hashed_bits
+from wordbase.randomness import hashed_below
 from wordbase.runs.settings import INT32_MAX
 from wordbase.text.corpus import Corpus
 
@@ -74,8 +74,7 @@ def sample(
     holding = index.posting_starts[word + 1] - start
     label = jax.random.bernoulli(label_key, shape=targets.shape)
     choices = jnp.where(label, holding, contexts - holding)
-    bits = hashed_bits(context_key, (len(targets), accumulation))
-    rank = jax.lax.rem(bits, jnp.maximum(choices, 1).astype(jnp.uint32)[:, None]).astype(jnp.int32)
+    rank = hashed_below(context_key, choices[:, None], (len(targets), accumulation))
     with_word = take(index.postings, start[:, None] + rank * label[:, None])
     without_word = _nth_missing(index.postings, start[:, None], (holding * ~label)[:, None], rank)
     no_literal = len(index.literal_words)

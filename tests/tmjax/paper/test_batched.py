@@ -5,9 +5,10 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from tmjax import batched, boolean, counting, exact, machine
+from tmjax import machine
 from tmjax.feedback import Feedback, Observation, paper_feedback
 from tmjax.machine import Example, Hyperparameters, State
+from tmjax.paper import batched, boolean, counting, exact
 from tmjax.positions import MEMORIZED
 
 KEY = jax.random.key(0)

@@ -6,9 +6,9 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Int, UInt8, UInt32
 
-from tmjax import boolean
 from tmjax.feedback import Feedback
 from tmjax.machine import Example
+from tmjax.paper import boolean
 from wordbase.arrays import settled, take
 
 _RECOGNIZE, _ERASE, _REJECT = 1, 2, 16  # Types Ia and II lie in the two halves of a byte.

@@ -1,4 +1,4 @@
-"""Trains a Tsetlin Machine on a corpus, round by round."""
+"""Trains the paper's machine on a corpus, round by round."""
 
 import functools
 from collections.abc import Callable
@@ -8,16 +8,17 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from tmjax import batched, exact, machine, sampling
+from tmjax import machine
+from tmjax.literals import choose_literals
 from tmjax.machine import Hyperparameters, Info, State
 from tmjax.model import Model
+from tmjax.paper import batched, exact, sampling
 from tmjax.settings import TMSettings
 from wordbase.arrays import COMPILER_OPTIONS
 from wordbase.errors import InputError
 from wordbase.runs.loop import Advance
 from wordbase.runs.settings import INT32_MAX
 from wordbase.text.corpus import Corpus
-from wordbase.text.vocabulary import Vocabulary
 
 Step = Callable[..., tuple[State, Info]]
 
@@ -27,7 +28,7 @@ _MAX_STRETCH_ROUNDS = 100
 
 
 class Trainer:
-    """Learns clauses and weights for `clause_rounds` rounds, and then the weights alone."""
+    """In each round every word is the target of one example."""
 
     unit = "rounds"
 
@@ -49,32 +50,15 @@ class Trainer:
         settings = self.settings
         stretch = _STRETCH_EXAMPLES[settings.step] // len(self.vocabulary)
         until = min(done + min(max(stretch, 1), _MAX_STRETCH_ROUNDS), settings.rounds)
-        if done < settings.clause_rounds:
-            step, until = _STEPS[settings.step], min(until, settings.clause_rounds)
-        else:
-            step = batched.weight_step
-            if done == settings.clause_rounds:
-                state = machine.drop_loose_literals(state)
         _refuse_overflow(state, done, until)
         hyper = Hyperparameters(settings.margin, settings.specificity, settings.literal_budget)
-        shape = (step, settings.batch_size, settings.accumulation)
+        shape = (_STEPS[settings.step], settings.batch_size, settings.accumulation)
         state, means = _rounds(self._rounds_key, state, self.index, hyper, done, until, *shape)
-        metrics = {name: round(float(mean), 4) for name, mean in means.items()}
+        metrics = machine.metrics(means, settings.clauses)
         return Advance(state, until, {"examples": until * len(self.vocabulary), **metrics})
 
     def model(self, state: State) -> Model:
         return Model.from_state(state, self.vocabulary, self.literal_words, self.settings)
-
-
-def choose_literals(vocabulary: Vocabulary, settings: TMSettings) -> Int[np.ndarray, "literals"]:
-    """The user's `literal_words`, or else the most frequent words after the `common_words`."""
-    if not settings.literal_words:
-        first = min(settings.common_words, len(vocabulary) // 10)
-        return np.arange(len(vocabulary), dtype=np.int32)[first : first + settings.literals]
-    found = [vocabulary.id(word) for word in settings.literal_words if word in vocabulary]
-    if not found:
-        raise InputError("None of the `literal_words` occurs in the corpus. Check their spelling.")
-    return np.unique(found).astype(np.int32)
 
 
 def choose_seeds(index: sampling.Index, settings: TMSettings) -> Int[np.ndarray, "seeds"]:
@@ -100,16 +84,15 @@ def _rounds(
     step: Step,
     batch_size: int,
     accumulation: int,
-) -> tuple[State, dict[str, Float[Array, ""]]]:
+) -> tuple[State, Float[Array, "3"]]:
     """Runs rounds `first` to `last`. Each has its own key, so a run can stop after any."""
-    words, clauses = state.weights.shape
+    words = len(state.weights)
 
     def learn(state: State, keyed: tuple[PRNGKeyArray, Array]) -> tuple[State, Array]:
         sample_key, step_key = jax.random.split(keyed[0])
         batch = sampling.sample(sample_key, index, keyed[1], accumulation)
         state, info = step(step_key, state, batch, hyper)
-        figures = jnp.stack([(info.votes >= 0) == batch.label, info.fired, abs(info.votes)])
-        return state, jnp.sum(figures * (batch.target < words), axis=1, dtype=jnp.float32)
+        return state, jnp.sum(machine.figures(info, batch.label) * (batch.target < words), axis=1)
 
     def one_round(number: Array, carry: tuple[State, Array]) -> tuple[State, Array]:
         order_key, batches_key = jax.random.split(jax.random.fold_in(key, number))
@@ -119,8 +102,7 @@ def _rounds(
         return state, carry[1] + sums.sum(axis=0)
 
     state, sums = jax.lax.fori_loop(first, last, one_round, (state, jnp.zeros(3, jnp.float32)))
-    accuracy, fired, votes = sums / (words * (last - first))
-    return state, {"accuracy": accuracy, "firing_rate": fired / clauses, "absolute_votes": votes}
+    return state, sums / (words * (last - first))
 
 
 def _refuse_overflow(state: State, done: int, until: int) -> None:

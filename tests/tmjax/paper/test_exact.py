@@ -5,8 +5,9 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from tmjax import exact, machine
+from tmjax import machine
 from tmjax.machine import Example, Hyperparameters, State
+from tmjax.paper import exact
 from tmjax.positions import MEMORIZED, TOP
 
 IN, OUT = MEMORIZED + 1, MEMORIZED - 2

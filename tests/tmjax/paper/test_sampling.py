@@ -3,7 +3,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from tmjax import sampling
+from tmjax.paper import sampling
 from wordbase.text.preparing import prepare
 from wordbase.text.settings import TextSettings
 

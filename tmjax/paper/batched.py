@@ -10,9 +10,9 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Int, PRNGKeyArray, UInt8, UInt32
 
-from tmjax import boolean, counting
 from tmjax.feedback import Feedback, FeedbackRule, Observation, paper_feedback
 from tmjax.machine import Example, Hyperparameters, Info, State
+from tmjax.paper import boolean, counting
 from tmjax.positions import MEMORIZED, TOP
 from tmjax.settings import MAX_BATCH
 from wordbase.arrays import settled
@@ -44,18 +44,6 @@ def step(
     feedback, weights, info = _judge(feedback_key, state, batch, present, hyper, rule)
     events = counting.index_events(feedback, present, batch.masked)
     return State(_commit(forgetting_key, state.memory, events, hyper.specificity), weights), info
-
-
-def weight_step(
-    key: PRNGKeyArray,
-    state: State,
-    batch: Example,
-    hyper: Hyperparameters,
-    rule: FeedbackRule = paper_feedback,
-) -> tuple[State, Info]:
-    """Learns the weights alone, against clauses that stay as they are."""
-    _, weights, info = _judge(key, state, batch, counting.pack_present(batch), hyper, rule)
-    return State(state.memory, weights), info
 
 
 def _judge(

@@ -1,0 +1,55 @@
+"""word2vec's subsampling: frequent words are dropped at random, so windows reach content words."""
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from wordbase.errors import InputError
+from wordbase.text.corpus import Corpus
+
+_WANTED_TOKENS = 24_000_000
+_MAX_PASSES = 8
+_CHUNK = 1 << 22
+
+
+def keep_chances(corpus: Corpus, threshold: float) -> Float[np.ndarray, "words"]:
+    """Each word's chance of being kept. `threshold` is word2vec's t, and 0 keeps every token."""
+    counts = np.array(corpus.vocabulary.counts, float)
+    if not threshold:
+        return np.ones_like(counts)
+    # In a small vocabulary every word is frequent, and most of the text would go.
+    rarity = max(threshold, 0.1 / len(counts)) * corpus.tokens_read / counts
+    return np.minimum(np.sqrt(rarity) + rarity, 1)
+
+
+def passes_wanted(corpus: Corpus, keep: Float[np.ndarray, "words"]) -> float:
+    """A small corpus is subsampled several times, so that less of it goes unused."""
+    return min(_WANTED_TOKENS / (keep @ corpus.vocabulary.counts), _MAX_PASSES)
+
+
+def thinned(
+    random: np.random.Generator,
+    corpus: Corpus,
+    keep: Float[np.ndarray, "words"],
+    passes: float,
+    gap: int,
+) -> Int[np.ndarray, "kept"]:
+    """The kept tokens of whole `passes`, or of that share of the corpus if it is under 1.
+
+    Around each context are `gap` blanks, whose id is the number of words.
+    """
+    blank = len(keep)
+    blanks = np.full(gap, blank, np.min_scalar_type(blank))
+    parts = [blanks]
+    for first in list(range(0, len(corpus.tokens), _CHUNK)) * max(int(passes), 1):
+        chunk = corpus.tokens[first : first + round(_CHUNK * min(passes, 1))]
+        kept = np.flatnonzero(random.random(len(chunk)) < keep[chunk])
+        starts = np.flatnonzero(np.diff(np.searchsorted(corpus.offsets, first + kept, "right"))) + 1
+        parts += [np.insert(chunk[kept].astype(blanks.dtype), starts.repeat(gap), blank), blanks]
+    return np.concatenate(parts)
+
+
+def require_neighbors(corpus: Corpus) -> None:
+    if corpus.contexts == len(corpus.tokens):
+        raise InputError(
+            "No two words of the vocabulary share a context. Put whole sentences on each line."
+        )
