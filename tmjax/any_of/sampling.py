@@ -1,5 +1,6 @@
 """Examples as windows of text: around a word, or around one of its rivals."""
 
+import functools
 from typing import NamedTuple
 
 import jax
@@ -66,16 +67,19 @@ def sample(
 
     An example joins `accumulation` windows, each less the word at its centre.
     """
-    rival_key, stranger_key, place_key = jax.random.split(key, 3)
     half = settings.batch_size // (2 * settings.accumulation)
     shape, words = (settings.accumulation, 2 * half), len(index.place_starts) - 1
     number = jnp.arange(2 * half)
     label = number < half
-    rival = take(rivals, hashed_below(rival_key, len(rivals), shape))
-    other = jnp.where(number % 2 == 0, rival, hashed_below(stranger_key, words, shape))
+    rival = take(rivals, hashed_below(key, len(rivals), shape))
+    other = jnp.where(number % 2 == 0, rival, hashed_below(key, words, shape))
     center = settled(jnp.where(label, word, other))
     start, stop = take(index.place_starts, center), take(index.place_starts, center + 1)
-    place = settled(take(index.places, start + hashed_below(place_key, stop - start, shape)))
-    offsets = np.r_[-settings.window : 0, 1 : settings.window + 1]
-    present = take(index.text, place + offsets[:, None, None])
+    # The hash counts on from the draws above, because splitting a key would cost more than both.
+    rank = hashed_below(key, stop - start, shape, first=center.size)
+    place = settled(take(index.places, settled(start + rank)))
+    reach = settings.window
+    read = functools.partial(jax.lax.dynamic_slice_in_dim, index.text, slice_size=2 * reach + 1, allow_negative_indices=False)
+    windows = settled(jax.vmap(read)(place.ravel() - reach))
+    present = jnp.delete(windows.T, reach, axis=0)
     return Batch(present.reshape(-1, 2 * half).astype(jnp.int32), label)

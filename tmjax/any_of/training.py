@@ -18,9 +18,9 @@ from wordbase.runs.loop import Advance
 from wordbase.text.corpus import Corpus
 
 WARM_UP_ROUNDS = 8  # Until then the weights are too noisy to choose literals or rivals by.
-_STRETCH_WINDOWS = 20_000_000  # About a second's work.
+_STRETCH_WINDOWS = 40_000_000  # A second or two of work.
 _MAX_STRETCH_ROUNDS = 25
-_BLOCK = 16  # Words whose weights stay in the cache together.
+_BLOCK = 64  # Words whose weights stay in the cache together.
 
 _jit = functools.partial(jax.jit, compiler_options=COMPILER_OPTIONS)
 
@@ -90,9 +90,10 @@ def _weight_round(
     settings: TMSettings,
 ) -> tuple[State, Float[Array, "3"]]:
     """Gives every word one batch."""
+    keys = jax.random.split(jax.random.fold_in(key, 0), (len(state.weights), 2))
 
     def learn(word: Array, row: Array) -> tuple[Array, Array]:
-        sample_key, step_key = jax.random.split(jax.random.fold_in(key, word))
+        sample_key, step_key = keys[word]
         batch = sampling.sample(sample_key, index, word, state.rivals[word], settings)
         row, info = weights.step(step_key, row, batch, pool, settings.margin)
         return row, machine.figures(info, batch.label).mean(axis=1)
@@ -112,13 +113,14 @@ def _clause_round(
 ) -> State:
     """Gives every literal one batch, and then each clause at most one new literal."""
     words, width = state.weights.shape
+    keys = jax.random.split(jax.random.fold_in(key, 1), (len(literal_words), 2))
     links = jax.lax.map(clauses.strongest_links, state.weights, batch_size=_BLOCK)
     links = jnp.pad(links, ((0, 1), (0, 0)), constant_values=width)
     has_room = jnp.bincount(pool, length=width + 1)[:-1] < (settings.literal_budget or words)
 
     def learn(literal: Array, positions: Array) -> tuple[Array, clauses.Bid]:
         word = literal_words[literal]
-        sample_key, step_key = jax.random.split(jax.random.fold_in(key, words + word))
+        sample_key, step_key = keys[literal]
         batch = sampling.sample(sample_key, index, word, state.rivals[word], settings)
         return clauses.step(step_key, positions, batch, links, has_room, settings.specificity)
 
