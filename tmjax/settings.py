@@ -43,7 +43,7 @@ class TMSettings(RunSettings):
         if self.step != "any_of":
             if self.specificity == 1:
                 raise InputError(
-                    f"step={self.step!r} needs the paper's settings, such as a specificity above 1. "
+                    f"step={self.step!r} needs the paper's settings, such as its specificity. "
                     "Start from config=tmjax.PAPER, or --config=configs/tm_paper.py."
                 )
         elif not self.seeded:

@@ -24,7 +24,9 @@ def hashed_bits(
     return bits ^ (bits >> 16)
 
 
-def hashed_below(key: PRNGKeyArray, limit: ArrayLike, shape: tuple[int, ...], first: int = 0) -> Int[Array, "..."]:
+def hashed_below(
+    key: PRNGKeyArray, limit: ArrayLike, shape: tuple[int, ...], first: int = 0
+) -> Int[Array, "..."]:
     """Like `jax.random.randint` from 0, from `hashed_bits`. A limit of 0 gives 0."""
     limits = jnp.broadcast_to(jnp.uint32(limit), shape)
     return jax.lax.mulhi(hashed_bits(key, shape, first), limits).astype(jnp.int32)

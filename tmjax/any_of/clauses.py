@@ -6,11 +6,9 @@ positive example of a linked word (Type II), and down when it is in a negative o
 Windows are symmetric, so each literal finds those linked words in its own batch.
 """
 
-from typing import NamedTuple
-
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Int, Int16, PRNGKeyArray, UInt8
+from jaxtyping import Array, ArrayLike, Bool, Int, Int16, PRNGKeyArray, UInt8
 
 from tmjax.any_of.sampling import Batch
 from tmjax.positions import MEMORIZED, TOP
@@ -19,13 +17,6 @@ from wordbase.randomness import hashed_chance
 
 _LINKS = 4  # Feedback through weak links would send most literals to a few broad clauses.
 _ADMITTED = MEMORIZED + 32  # Clear of the boundary, so that one unlucky batch does not undo it.
-
-
-class Bid(NamedTuple):
-    """The clause that a literal would join, and how far past the boundary it got: 0 for none."""
-
-    clause: Int[Array, "*literals"]
-    overshoot: Int[Array, "*literals"]
 
 
 def init(literals: int, clauses: int) -> UInt8[Array, "literals clauses"]:
@@ -54,10 +45,11 @@ def step(
     positions: UInt8[Array, "clauses"],
     batch: Batch,
     links: Int[Array, "words+1 links"],
-    has_room: Array,
     specificity: ArrayLike,
-) -> tuple[UInt8[Array, "clauses"], Bid]:
-    """Moves one literal's automata by the feedback of its batch. Only `admit` Memorizes.
+) -> tuple[UInt8[Array, "clauses"], Int[Array, ""]]:
+    """Moves one literal's automata by the feedback of its batch, and says which clause it wants.
+
+    It wants one if it is in none and has crossed the boundary. The number of clauses means none.
 
     The clauses compete for the literal: all its automata are shifted down by the overshoot of
     the leading Forgotten one, which can push it out of the clause that holds it. A literal that
@@ -72,18 +64,24 @@ def step(
         .add(jnp.broadcast_to(change[:, None], linked.shape).ravel(), wrap_negative_indices=False)
     )[:-1]
     held = positions >= MEMORIZED
-    contenders = jnp.where(has_room & ~held, moved, 0)
+    contenders = jnp.where(held, 0, moved)
     overshoot = jnp.maximum(contenders.max() - (MEMORIZED - 1), 0)
     shifted = jnp.clip(moved - overshoot, 0, jnp.where(held, TOP, MEMORIZED - 1)).astype(jnp.uint8)
     new = jnp.where(positions.max() == TOP, positions, shifted)
-    return new, Bid(contenders.argmax(), overshoot * (new.max() < MEMORIZED))
+    is_ready = (overshoot > 0) & (new.max() < MEMORIZED)
+    return new, jnp.where(is_ready, contenders.argmax(), len(positions))
 
 
-def admit(memory: UInt8[Array, "literals clauses"], bids: Bid) -> UInt8[Array, "literals clauses"]:
-    """Each clause Memorizes its highest bidder, and the most frequent of equal ones."""
+def admit(
+    memory: UInt8[Array, "literals clauses"],
+    wanted: Int[Array, "literals"],
+    has_room: Bool[Array, "clauses"],
+) -> UInt8[Array, "literals clauses"]:
+    """Each clause with room Memorizes the first, most frequent, of the literals that want it.
+
+    The rest do not settle for another clause, where they would be noise.
+    """
     literals, clauses = memory.shape
-    highest = jax.ops.segment_max(bids.overshoot, bids.clause, clauses)
-    leads = (bids.overshoot > 0) & (bids.overshoot == highest[bids.clause])
-    leaders = jnp.where(leads, jnp.arange(literals), literals)
-    winners = jax.ops.segment_min(leaders, bids.clause, clauses)
-    return memory.at[winners, jnp.arange(clauses)].set(_ADMITTED, mode="drop")
+    first = jax.ops.segment_min(jnp.arange(literals), wanted, clauses)
+    admitted = jnp.where(has_room, first, literals)
+    return memory.at[admitted, jnp.arange(clauses)].set(_ADMITTED, mode="drop")

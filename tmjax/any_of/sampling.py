@@ -79,7 +79,12 @@ def sample(
     rank = hashed_below(key, stop - start, shape, first=center.size)
     place = settled(take(index.places, settled(start + rank)))
     reach = settings.window
-    read = functools.partial(jax.lax.dynamic_slice_in_dim, index.text, slice_size=2 * reach + 1, allow_negative_indices=False)
+    read = functools.partial(
+        jax.lax.dynamic_slice_in_dim,
+        index.text,
+        slice_size=2 * reach + 1,
+        allow_negative_indices=False,
+    )
     windows = settled(jax.vmap(read)(place.ravel() - reach))
     present = jnp.delete(windows.T, reach, axis=0)
     return Batch(present.reshape(-1, 2 * half).astype(jnp.int32), label)

@@ -118,10 +118,10 @@ def _clause_round(
     links = jnp.pad(links, ((0, 1), (0, 0)), constant_values=width)
     has_room = jnp.bincount(pool, length=width + 1)[:-1] < (settings.literal_budget or words)
 
-    def learn(literal: Array, positions: Array) -> tuple[Array, clauses.Bid]:
+    def learn(literal: Array, positions: Array) -> tuple[Array, Array]:
         word = literal_words[literal]
         sample_key, step_key = keys[literal]
         batch = sampling.sample(sample_key, index, word, state.rivals[word], settings)
-        return clauses.step(step_key, positions, batch, links, has_room, settings.specificity)
+        return clauses.step(step_key, positions, batch, links, settings.specificity)
 
-    return state._replace(memory=clauses.admit(*update_rows(learn, state.memory, _BLOCK)))
+    return state._replace(memory=clauses.admit(*update_rows(learn, state.memory, _BLOCK), has_room))
