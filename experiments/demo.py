@@ -27,7 +27,7 @@ def paragraphs() -> Iterator[str]:
 
 def main() -> None:
     text = list(paragraphs())
-    show_clauses(tmjax.train(text, rounds=300))
+    show_clauses(tmjax.train(text))
     show_fields(firejax.train(text, pairs=60_000_000))
 
 

@@ -1,21 +1,21 @@
 """Trains the Tsetlin Machine in several ways, and scores each on the six similarity sets.
 
-python -m experiments.tm_quality --study=faithfulness|rules|sizes CORPUS...
+python -m experiments.tm_quality --study=faithfulness|rules|sizes|ablations CORPUS...
 """
 
 import dataclasses
 import itertools
-import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from absl import app, flags
 
 import tmjax
-from experiments import corpora
+from experiments import corpora, measures
 from tmjax import TMSettings
-from wordbase.evaluation.similarity import evaluate
+from tmjax.settings import MAX_WEIGHT
 from wordbase.text.corpus import Corpus
 from wordbase.text.preparing import prepare
 
@@ -47,7 +47,24 @@ def sizes(paths: list[Path]) -> Runs:
         yield f"{corpus.tokens_read:,} tokens", corpus, TMSettings()
 
 
-STUDIES = {study.__name__: study for study in (faithfulness, rules, sizes)}
+def ablations(paths: list[Path]) -> Runs:
+    """The default settings, and then with one of them changed."""
+    corpus = prepare(paths, TMSettings())
+    yield "default", corpus, TMSettings()
+    changes: list[dict[str, Any]] = [
+        {"clause_rounds": 0},
+        {"rivals": False},
+        {"margin": MAX_WEIGHT},
+        {"subsampling": 0},
+        {"window": 1},
+        {"links": 1},
+        {"literal_budget": 4},
+    ]
+    for change in changes:
+        yield measures.line(change), corpus, TMSettings(**change)
+
+
+STUDIES = {study.__name__: study for study in (faithfulness, rules, sizes, ablations)}
 STUDY = flags.DEFINE_enum("study", None, list(STUDIES), "What to measure.", required=True)
 SEEDS = flags.DEFINE_integer("seeds", 1, "How many seeds each run is repeated with.")
 
@@ -57,15 +74,9 @@ def main(argv: list[str]) -> None:
         for seed in range(SEEDS.value):
             began = time.perf_counter()
             model = tmjax.train(corpus, config=settings, seed=seed, progress=False)
-            seconds = time.perf_counter() - began
-            size = statistics.fmean(len(clause.words) for clause in model.clauses)
+            figures = {"words": len(model), "seconds": time.perf_counter() - began}
             print(
-                f"{name}, seed {seed}: {len(model):,} words, {seconds:.0f} s, "
-                f"{len(set(model.clauses)):,} distinct clauses, {size:.2f} literals a clause",
-                evaluate(model),
-                sep="\n",
-                end="\n\n",
-                flush=True,
+                f"{name}, seed {seed}:", measures.line(figures | measures.scores(model)), flush=True
             )
 
 

@@ -26,6 +26,13 @@ def tm(tm_folder):
 
 
 @pytest.fixture(scope="session")
+def paper_folder(tmp_path_factory, corpus_file):
+    folder = tmp_path_factory.mktemp("runs") / "paper"
+    tmjax.train(corpus_file, folder, progress=False, **planted.QUICK_PAPER)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def fire_folder(tmp_path_factory, corpus_file):
     folder = tmp_path_factory.mktemp("runs") / "fire"
     firejax.train(corpus_file, folder, progress=False, **planted.QUICK_FIRE)

@@ -4,13 +4,16 @@ import itertools
 
 import numpy as np
 
+import tmjax
+
 TOPICS = [
     "coffee tea milk sugar cup mug".split(),
     "river lake shore boat fish water".split(),
     "heart lung blood doctor nurse ward".split(),
     "piano violin flute drum song choir".split(),
 ]
-QUICK = {"clauses": 32, "accumulation": 2, "specificity": 5.0, "rounds": 300}
+QUICK = {"clauses": 16, "rounds": 300}
+QUICK_PAPER = {"config": tmjax.PAPER, "clauses": 64, "accumulation": 2, "rounds": 300}
 QUICK_FIRE = {"pairs": 300_000}
 
 

@@ -1,4 +1,4 @@
-"""What both kinds of model promise."""
+"""What all kinds of model promise."""
 
 import subprocess
 import sys
@@ -9,15 +9,23 @@ import pytest
 import firejax
 import firejax.training
 import tmjax
+import tmjax.any_of.training
 import tmjax.paper.training
 from tests import planted
 
 
-@pytest.fixture(params=["tm", "fire"])
+@pytest.fixture(params=["tm", "paper", "fire"])
 def kind(request, corpus_file):
-    package, other, settings, compiled = {
-        "tm": (tmjax, firejax, planted.QUICK, tmjax.paper.training._rounds),
-        "fire": (firejax, tmjax, planted.QUICK_FIRE, firejax.training._updates),
+    package, other, settings, training, compiled = {
+        "tm": (
+            tmjax,
+            firejax,
+            planted.QUICK,
+            tmjax.any_of.training,
+            ["_weight_round", "_clause_round"],
+        ),
+        "paper": (tmjax, firejax, planted.QUICK_PAPER, tmjax.paper.training, ["_rounds"]),
+        "fire": (firejax, tmjax, planted.QUICK_FIRE, firejax.training, ["_updates"]),
     }[request.param]
 
     def train(folder=None, **changes):
@@ -25,7 +33,12 @@ def kind(request, corpus_file):
 
     folder = request.getfixturevalue(f"{request.param}_folder")
     return SimpleNamespace(
-        package=package, other=other, train=train, folder=folder, compiled=compiled
+        package=package,
+        other=other,
+        train=train,
+        folder=folder,
+        trainer=training.Trainer,
+        compiled=[getattr(training, name) for name in compiled],
     )
 
 
@@ -45,8 +58,7 @@ def test_the_seed_decides_the_model_and_saving_keeps_every_answer(kind, tmp_path
 
 
 def test_an_interrupted_run_resumes_exactly(kind, tmp_path, monkeypatch):
-    trainer = kind.package.training.Trainer
-    advance, starts = trainer.advance, []
+    advance, starts = kind.trainer.advance, []
 
     def interrupted_once(self, state, done):
         starts.append(done)
@@ -54,7 +66,7 @@ def test_an_interrupted_run_resumes_exactly(kind, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return advance(self, state, done)
 
-    monkeypatch.setattr(trainer, "advance", interrupted_once)
+    monkeypatch.setattr(kind.trainer, "advance", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         kind.train(tmp_path, checkpoint_seconds=0)
     kind.train(tmp_path)
@@ -63,11 +75,11 @@ def test_an_interrupted_run_resumes_exactly(kind, tmp_path, monkeypatch):
 
 
 def test_each_step_is_compiled_once(kind):
-    kind.compiled.clear_cache()
+    for step in kind.compiled:
+        step.clear_cache()
     kind.train()
     kind.train(seed=1)
-    # A Tsetlin Machine has one step for clauses and one for weights.
-    assert kind.compiled._cache_size() == (2 if kind.package is tmjax else 1)
+    assert {step._cache_size() for step in kind.compiled} == {1}
 
 
 def test_queries_agree_and_refuse_unknown_words(kind):

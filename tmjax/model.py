@@ -1,6 +1,7 @@
 """A trained Tsetlin Machine embedding. It answers with NumPy and SciPy, and never imports JAX."""
 
 import functools
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
@@ -78,6 +79,13 @@ class Model(WordModel):
         operator = "OR" if self.settings["step"] == "any_of" else "AND"
         return tuple(Clause(tuple(self.words[word] for word in words), operator) for words in split)
 
+    def __getitem__(self, words: str | Iterable[str]) -> Int[np.ndarray, "*words clauses"]:
+        """A word's row of the embedding, or one row for each word of a list."""
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            return self[[words]][0]
+        ids = np.array([self.vocabulary.id(word) for word in words], np.int64)
+        return self.embedding[ids].toarray().astype(np.int64)
+
     @overload
     def explain(self, word: str) -> WordExplanation: ...
 
@@ -87,7 +95,8 @@ class Model(WordModel):
     def explain(self, word: str, other: str | None = None) -> WordExplanation | PairExplanation:
         """A word's clauses and weights, or the clauses that make up two words' similarity."""
         ids = [self.vocabulary.id(each) for each in ([word] if other is None else [word, other])]
-        words, rows = [self.words[at] for at in ids], self.embedding[ids].toarray().astype(np.int64)
+        words = [self.words[at] for at in ids]
+        rows = self[words]
         if other is None:
             return explanations.of_word(words[0], rows[0], self.clauses)
         contributions = self._cosines(rows[0] * rows[1], *ids)

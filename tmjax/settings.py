@@ -1,6 +1,8 @@
 """The Tsetlin Machine's settings: the defaults, and the paper's."""
 
 import dataclasses
+import math
+from typing import Self
 
 from wordbase.errors import InputError
 from wordbase.runs.run_settings import RunSettings
@@ -25,16 +27,16 @@ class TMSettings(RunSettings):
     literals: int = within(1, default=20_000)
     common_words: int = within(0, default=100)
     literal_words: Words = ()
-    margin: int = within(1, 2**24, default=200)
+    margin: int = within(1, 2**24, default=150)
     specificity: float = within(1, 10_000, default=1.0)
     accumulation: int = within(1, 10_000, default=1)
     literal_budget: int = within(0, default=8)
-    rounds: int = within(1, default=200)
+    rounds: int | None = within(1, default=None)
     batch_size: int = within(1, MAX_BATCH, default=256)
     links: float = within(0, 1, default=0.1)
     seeded: bool = True
     clause_rounds: int = within(0, default=24)
-    window: int = within(1, 64, default=4)
+    window: int = within(1, 64, default=5)
     subsampling: float = within(0, 1, default=1e-5)
     rivals: bool = True
 
@@ -59,6 +61,11 @@ class TMSettings(RunSettings):
     @property
     def required_words(self) -> Words:
         return self.keep_words + self.literal_words
+
+    def with_rounds(self, tokens: int) -> tuple[Self, int]:
+        """Settles `rounds`. More text has more to teach, up to what the margin can resolve."""
+        rounds = self.rounds or min(max(math.isqrt(tokens) // 40, 32), 200)
+        return dataclasses.replace(self, rounds=rounds), rounds
 
     def memory_needed(self, words: int) -> int:
         literals = min(len(self.literal_words) or self.literals, words)

@@ -52,7 +52,7 @@ class FireSettings(RunSettings):
     start: str = one_of("spectral", "random")
     optimizer: str = one_of("rmsprop", "one_cycle")
     learning_rate: float = within(0, 1e38, default=0.04)
-    pairs: int = within(0, 10**12, default=0)
+    pairs: int | None = within(1, 10**12, default=None)
     batch_size: int = within(1, default=40_960)
     micro_batch: int = within(0, default=0)
 

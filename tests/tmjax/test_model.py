@@ -13,7 +13,7 @@ def model():
     vocabulary = Vocabulary(("heart", "lung", "nan", "blood"), (9, 8, 7, 6), Tokenizer())
     memory = np.array([[200, 127, 0, 128], [128, 255, 0, 128]], np.uint8)
     weights = np.array([[3, 50, -2, 1], [4, 0, 2, 2], [0, -1, -5, 0], [0, 1, 0, 0]])
-    state, settings = State(memory, weights), tmjax.TMSettings(margin=10)
+    state, settings = State(memory, weights), tmjax.TMSettings.resolve(tmjax.PAPER, margin=10)
     return tmjax.Model.from_state(state, vocabulary, np.array([1, 3]), settings)
 
 
@@ -23,6 +23,24 @@ def test_embeddings_and_clauses(model):
     np.testing.assert_array_equal(model.binary_embedding.toarray(), expected > 0)
     names = ["lung AND blood", "blood", "(always true)", "lung AND blood"]
     assert list(map(str, model.clauses)) == names
+
+
+def test_rows_are_looked_up_by_word_or_list(model):
+    assert model["Lung"].tolist() == [4, 0, 2, 2]
+    assert model[["blood", "lung"]].tolist() == [[0, 1, 0, 0], [4, 0, 2, 2]]
+    assert model[[]].shape == (0, 4)
+    with pytest.raises(KeyError, match="as a string"):
+        model[0]
+
+
+def test_a_word_keeps_only_its_share_of_the_links():
+    vocabulary = Vocabulary(("heart", "lung"), (9, 8), Tokenizer())
+    weights = np.stack([np.arange(500), np.arange(500) - 490])
+    state, settings = State(np.full((2, 500), 255, np.uint8), weights), tmjax.TMSettings(margin=500)
+    model = tmjax.Model.from_state(state, vocabulary, np.arange(2), settings)
+    assert np.flatnonzero(model["heart"]).tolist() == list(range(450, 500))
+    assert model["lung"][-10:].tolist() == list(range(10))
+    assert str(model.clauses[0]) == "heart OR lung"
 
 
 def test_similarity_is_the_cosine(model):

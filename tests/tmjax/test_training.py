@@ -14,13 +14,13 @@ def train(text=None, **settings):
 
 @pytest.mark.parametrize("step", ["batched", "exact"])
 @pytest.mark.parametrize("seeded", [True, False])
-def test_both_steps_learn_planted_topics(step, seeded):
-    model = train(step=step, seeded=seeded, clause_rounds=300, clauses=64)
+def test_both_paper_steps_learn_planted_topics(step, seeded):
+    model = train(step=step, seeded=seeded, **planted.QUICK_PAPER)
     assert planted.topic_precision(model) > 0.9
 
 
 def test_an_untrained_machine_does_not_know_the_topics():
-    assert planted.topic_precision(train(rounds=1)) < 0.5
+    assert planted.topic_precision(train(**{**planted.QUICK_PAPER, "rounds": 1})) < 0.5
 
 
 def test_the_defaults_need_no_tuning_for_a_tiny_corpus():
@@ -37,18 +37,23 @@ def test_clauses_use_only_the_users_literals():
 
 
 def test_one_word_is_enough():
-    assert train(["echo"] * 5, rounds=30).most_similar("echo") == []
+    assert train(["echo echo"] * 5, rounds=30).most_similar("echo") == []
+    assert train(["echo"] * 5, **planted.QUICK_PAPER).most_similar("echo") == []
+
+
+def test_words_without_neighbors_are_refused():
+    with pytest.raises(tmjax.InputError, match="No two words"):
+        train(["tea", "coffee"] * 5)
 
 
 def test_the_paper_config_has_the_papers_settings():
     config = tm_paper.get_config()
     found = (config.clauses, config.margin, config.specificity, config.accumulation, config.rounds)
     assert found == (600, 1200, 5, 25, 2000)
-    assert config.clause_rounds >= config.rounds
 
 
 def test_votes_never_wrap_around():
-    settings = tmjax.TMSettings(clauses=32, rounds=2**30)
+    settings = tmjax.TMSettings.resolve(tmjax.PAPER, clauses=32, rounds=2**30)
     trainer = training.Trainer(prepare(planted.sentences(), settings), settings)
     state = trainer.start()
     state = state._replace(weights=jnp.full_like(state.weights, 2**26 - 5))
@@ -64,9 +69,16 @@ def test_votes_never_wrap_around():
         ({"rounds": 2.5}, "whole number"),
         ({"specificity": float("nan")}, "specificity=nan"),
         ({"step": "fast"}, "'batched' or 'exact'"),
+        ({"step": "exact"}, "Start from config=tmjax.PAPER"),
+        ({"seeded": False}, "Start from config=tmjax.PAPER"),
+        ({"margin": 20_000}, "at most 16,384"),
+        ({"accumulation": 200}, "at least twice accumulation=200"),
         ({"encoding": "utf-99"}, "not a text encoding"),
         ({"stop_words": "missing.txt"}, "no file missing.txt"),
-        ({"clauses": 10**9}, r"needs about [\d,]+ GB.*clauses=1,000,000,000"),
+        (
+            {"config": tmjax.PAPER, "clauses": 10**9},
+            r"needs about [\d,]+ GB.*clauses=1,000,000,000",
+        ),
     ],
 )
 def test_bad_settings_are_refused_before_the_corpus_is_read(settings, message):

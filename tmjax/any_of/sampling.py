@@ -46,7 +46,7 @@ def build_index(corpus: Corpus, settings: TMSettings) -> Index:
     counts = np.array(corpus.vocabulary.counts)
     keep = np.maximum(subsampling.keep_chances(corpus, settings.subsampling), _FEWEST_KEPT / counts)
     passes = max(subsampling.passes_wanted(corpus, np.minimum(keep, 1)), 1)
-    random = np.random.default_rng(settings.seed)
+    random = np.random.default_rng(0)  # One index serves every seed.
     text = subsampling.thinned(random, corpus, keep, passes, gap=settings.window)
     if len(text) > INT32_MAX:
         raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")

@@ -37,8 +37,7 @@ class Trainer:
     unit = "rounds"
 
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
-        self.settings = settings
-        self.total = settings.rounds
+        self.settings, self.total = settings.with_rounds(corpus.tokens_read)
         self.vocabulary = corpus.vocabulary
         self.literal_words = choose_literals(corpus.vocabulary, settings)
         self.index = sampling.build_index(corpus, settings)
@@ -55,7 +54,7 @@ class Trainer:
         stretch = _STRETCH_WINDOWS // (words * self.settings.batch_size)
         until = min(done + min(max(stretch, 1), _MAX_STRETCH_ROUNDS), self.total)
         # Runs that differ only in these share their compiled code.
-        settings = dataclasses.replace(self.settings, seed=0, rounds=1)
+        settings = dataclasses.replace(self.settings, seed=0, rounds=1, checkpoint_seconds=0)
         frozen_from = WARM_UP_ROUNDS + settings.clause_rounds
         pool = _clause_of_word(state.memory, self.literal_words, words)
         figures = []

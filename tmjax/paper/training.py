@@ -33,8 +33,7 @@ class Trainer:
     unit = "rounds"
 
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
-        self.settings = settings
-        self.total = settings.rounds
+        self.settings, self.total = settings.with_rounds(corpus.tokens_read)
         self.vocabulary = corpus.vocabulary
         self.literal_words = choose_literals(corpus.vocabulary, settings)
         self.index = sampling.build_index(corpus, self.literal_words)
@@ -49,7 +48,7 @@ class Trainer:
     def advance(self, state: State, done: int) -> Advance:
         settings = self.settings
         stretch = _STRETCH_EXAMPLES[settings.step] // len(self.vocabulary)
-        until = min(done + min(max(stretch, 1), _MAX_STRETCH_ROUNDS), settings.rounds)
+        until = min(done + min(max(stretch, 1), _MAX_STRETCH_ROUNDS), self.total)
         _refuse_overflow(state, done, until)
         hyper = Hyperparameters(settings.margin, settings.specificity, settings.literal_budget)
         shape = (_STEPS[settings.step], settings.batch_size, settings.accumulation)

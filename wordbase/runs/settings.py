@@ -4,6 +4,7 @@ import dataclasses
 import numbers
 import os
 import re
+import typing
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -66,15 +67,17 @@ class Settings:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
             # Untyped, so that a file name can replace a list of words.
-            untyped = field.type == Words
-            config[field.name] = config_dict.FieldReference(value, object) if untyped else value
+            kind = object if field.type == Words else _kind(field)
+            config[field.name] = config_dict.FieldReference(value, kind)
         return config.lock()
 
 
 def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
     if field.type == Words:
         return _words(field.name, value)
-    accepted, description = _ACCEPTED[field.type]
+    if value is None and field.default is None:
+        return None
+    accepted, description = _ACCEPTED[_kind(field)]
     if not isinstance(value, accepted) or isinstance(value, bool) != (accepted is bool):
         raise InputError(f"{field.name}={value!r:.60} must be {description}.")
     if "range" in field.metadata:
@@ -83,7 +86,12 @@ def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
             raise InputError(f"{field.name}={value!r} must be between {low:,} and {high:,}.")
     if value not in (choices := field.metadata.get("choices", [value])):
         raise InputError(f"{field.name}={value!r} must be {' or '.join(map(repr, choices))}.")
-    return field.type(value)  # type: ignore[operator]
+    return _kind(field)(value)
+
+
+def _kind(field: dataclasses.Field[Any]) -> Any:
+    """A field's type, less the None that stands for "suit it to the corpus"."""
+    return (typing.get_args(field.type) or [field.type])[0]
 
 
 def _words(name: str, value: object) -> Words:

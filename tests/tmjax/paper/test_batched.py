@@ -86,20 +86,12 @@ def test_only_the_leading_literal_is_admitted_and_the_order_is_kept():
     assert after.memory[:, 0].tolist() == [128, 126, 121]
 
 
-@pytest.mark.parametrize("step", [batched.step, batched.weight_step, exact.step])
+@pytest.mark.parametrize("step", [batched.step, exact.step])
 def test_padding_teaches_nothing(step):
     state, batch = random_case(8, 10, 5)
     padding = batch._replace(target=jnp.full(8, len(state.weights)))
     after, _ = step(KEY, state, padding, Hyperparameters(5, 2.0), always_update)
     jax.tree.map(np.testing.assert_array_equal, after, state)
-
-
-def test_the_weight_step_leaves_the_clauses():
-    state, batch = random_case(40, 30, 13)
-    arguments = (KEY, state, batch, Hyperparameters(5, 2.0), always_update)
-    after, _ = batched.weight_step(*arguments)
-    np.testing.assert_array_equal(after.memory, state.memory)
-    np.testing.assert_array_equal(after.weights, batched.step(*arguments)[0].weights)
 
 
 def test_vmap_sweeps_the_margin_and_the_specificity():

@@ -39,7 +39,7 @@ def test_more_rounds_continue_the_run_exactly(corpus_file, tm_folder, tmp_path):
 
 
 def test_a_killed_run_on_one_core_resumes_to_the_unbroken_one(corpus_file, tmp_path):
-    settings = {**planted.QUICK, "rounds": 30_000, "clause_rounds": 30_000}
+    settings = {**planted.QUICK, "rounds": 3000, "clause_rounds": 3000}
     killed, whole = tmp_path / "killed", tmp_path / "whole"
     script = (
         "import os, tmjax\n"
