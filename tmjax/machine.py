@@ -19,6 +19,10 @@ class State(NamedTuple):
     memory: UInt8[Array, "literals clauses"]
     weights: Int[Array, "words clauses"]
 
+    @property
+    def operator(self) -> str:
+        return "AND"
+
 
 class Example(NamedTuple):
     """The paper's [k, x, q]. A batch is an `Example` whose fields have a leading axis.

@@ -17,6 +17,7 @@ from wordbase.queries.model import WordModel
 from wordbase.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    from tmjax.any_of.machine import State as AnyOfState
     from tmjax.machine import State
 
 _BLOCK_WORDS = 512  # Rows that are widened to floats at once.
@@ -31,7 +32,7 @@ class Model(WordModel):
     @classmethod
     def from_state(
         cls,
-        state: "State",
+        state: "State | AnyOfState",
         vocabulary: Vocabulary,
         literal_words: Int[np.ndarray, "literals"],
         settings: TMSettings,
@@ -58,6 +59,7 @@ class Model(WordModel):
             "norms": np.concatenate(norms),
             "clause_words": np.asarray(literal_words)[clauses.indices],
             "clause_starts": clauses.indptr,
+            "is_any_of": np.array(state.operator == "OR"),
         }
         return cls(vocabulary, arrays, settings.recipe())
 
@@ -76,7 +78,7 @@ class Model(WordModel):
     def clauses(self) -> tuple[Clause, ...]:
         """The clause that each column of the embedding stands for."""
         split = np.split(self.arrays["clause_words"], self.arrays["clause_starts"][1:-1])
-        operator = "OR" if self.settings["step"] == "any_of" else "AND"
+        operator = "OR" if self.arrays["is_any_of"] else "AND"
         return tuple(Clause(tuple(self.words[word] for word in words), operator) for words in split)
 
     def __getitem__(self, words: str | Iterable[str]) -> Int[np.ndarray, "*words clauses"]:

@@ -40,7 +40,7 @@ def test_a_word_keeps_only_its_share_of_the_links():
     model = tmjax.Model.from_state(state, vocabulary, np.arange(2), settings)
     assert np.flatnonzero(model["heart"]).tolist() == list(range(450, 500))
     assert model["lung"][-10:].tolist() == list(range(10))
-    assert str(model.clauses[0]) == "heart OR lung"
+    assert str(model.clauses[0]) == "heart AND lung"  # As the state says, whatever the settings.
 
 
 def test_similarity_is_the_cosine(model):

@@ -2,14 +2,14 @@
 
 import dataclasses
 import functools
-from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int, Int16, PRNGKeyArray, UInt8
+from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from tmjax import machine
 from tmjax.any_of import clauses, rivals, sampling, weights
+from tmjax.any_of.machine import State, init
 from tmjax.literals import choose_literals
 from tmjax.model import Model
 from tmjax.settings import TMSettings
@@ -23,12 +23,6 @@ _MAX_STRETCH_ROUNDS = 25
 _BLOCK = 64  # Words whose weights stay in the cache together.
 
 _jit = functools.partial(jax.jit, compiler_options=COMPILER_OPTIONS)
-
-
-class State(NamedTuple):
-    memory: UInt8[Array, "literals clauses"]
-    weights: Int16[Array, "words clauses"]
-    rivals: Int[Array, "words rivals"]
 
 
 class Trainer:
@@ -45,9 +39,7 @@ class Trainer:
 
     def start(self) -> State:
         words, literals = len(self.vocabulary), len(self.literal_words)
-        width = min(self.settings.clauses, literals)  # No two clauses share a literal.
-        memory, zeros = clauses.init(literals, width), jnp.zeros((words, width), jnp.int16)
-        return State(memory, zeros, rivals.init(self._init_key, words))
+        return init(self._init_key, words, self.settings.clauses, literals)
 
     def advance(self, state: State, done: int) -> Advance:
         words = len(self.vocabulary)
@@ -72,8 +64,7 @@ class Trainer:
         return Advance(state, until, {"examples": examples, **metrics})
 
     def model(self, state: State) -> Model:
-        learned = machine.State(state.memory, state.weights)
-        return Model.from_state(learned, self.vocabulary, self.literal_words, self.settings)
+        return Model.from_state(state, self.vocabulary, self.literal_words, self.settings)
 
 
 _choose_rivals = _jit(rivals.choose)

@@ -52,6 +52,12 @@ def test_clauses_stop_growing(settings, size):
     assert {len(clause.words) for clause in train(**settings).clauses} == {size}
 
 
+def test_a_saved_clause_reads_as_any_of_its_words(tmp_path):
+    train(literal_budget=2).save(tmp_path)
+    clause = tmjax.load(tmp_path).clauses[0]
+    assert str(clause) == "{} OR {}".format(*clause.words)
+
+
 def test_the_papers_numbers_work_as_keywords():
     settings = {"clauses": 600, "margin": 1200, "specificity": 5.0, "accumulation": 25}
     model = tmjax.train(planted.sentences(), rounds=60, progress=False, **settings)

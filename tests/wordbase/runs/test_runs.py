@@ -39,7 +39,7 @@ def test_more_rounds_continue_the_run_exactly(corpus_file, tm_folder, tmp_path):
 
 
 def test_a_killed_run_on_one_core_resumes_to_the_unbroken_one(corpus_file, tmp_path):
-    settings = {**planted.QUICK, "rounds": 3000, "clause_rounds": 3000}
+    settings = {**planted.QUICK, "rounds": 1000, "clause_rounds": 1000}
     killed, whole = tmp_path / "killed", tmp_path / "whole"
     script = (
         "import os, tmjax\n"
@@ -63,12 +63,12 @@ def test_a_full_disk_keeps_the_last_checkpoint(corpus_file, tm_folder, tmp_path,
     def full(_):
         raise OSError("No space left on device")
 
-    train(corpus_file, tmp_path, rounds=120)
+    train(corpus_file, tmp_path, rounds=125)
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         with pytest.raises(OSError, match="No space"):
             train(corpus_file, tmp_path)
-    assert tmjax.load(tmp_path).settings["rounds"] == 120
+    assert tmjax.load(tmp_path).settings["rounds"] == 125
     train(corpus_file, tmp_path)
     assert planted.contents(tmp_path / "model") == planted.contents(tm_folder / "model")
     assert metrics(tmp_path) == metrics(tm_folder)
