@@ -4,6 +4,7 @@ import statistics
 from typing import Any
 
 import tmjax
+from tmjax import table
 from wordbase.evaluation.similarity import evaluate
 
 DEVELOPMENT_SETS = ("MEN", "MTurk-771")  # The only ones that settings are chosen on.
@@ -33,7 +34,7 @@ def line(figures: dict[str, Any]) -> str:
 def _of_machine(model: tmjax.Model) -> dict[str, Any]:
     sizes = [len(clause.words) for clause in model.clauses]
     links = model.binary_embedding
-    binary = {**model.arrays, "weights": links.data, "norms": links.sum(axis=1) ** 0.5}
+    binary = model.arrays | table.to_arrays(links)
     return {
         "binary": evaluate(tmjax.Model(model.vocabulary, binary, model.settings)).mean,
         "median literals": statistics.median(sizes),

@@ -5,7 +5,6 @@ python -m experiments.race [--tokens=N] [--plot=race.png] CORPUS...
 Each run has a process of its own, and its time includes reading the tokens and compiling.
 """
 
-import itertools
 import multiprocessing
 import resource
 import statistics
@@ -43,10 +42,8 @@ def write_tokens(paths: list[Path], tokens: int | None, output: Path) -> None:
     """Writes the words of the default vocabulary, one context on each line."""
     corpus = prepare(corpora.opening(paths, tokens) if tokens else paths, tmjax.TMSettings())
     print(corpus, flush=True)
-    words = corpus.vocabulary.words
     with output.open("w", encoding="utf-8") as file:
-        for start, stop in itertools.pairwise(corpus.offsets):
-            print(" ".join([words[word] for word in corpus.tokens[start:stop].tolist()]), file=file)
+        file.writelines(f"{text}\n" for text in corpus.texts())
 
 
 def measure(method: str, tokenized: Path, settings: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Trains the Tsetlin Machine in several ways, and scores each on the six similarity sets.
 
-python -m experiments.tm_quality --study=faithfulness|rules|sizes|ablations CORPUS...
+python -m experiments.tm_quality --study=faithfulness|rules|ablations CORPUS...
 """
 
 import dataclasses
@@ -40,13 +40,6 @@ def rules(paths: list[Path]) -> Runs:
         yield name, corpus, dataclasses.replace(small, seeded=seeded, step=step)
 
 
-def sizes(paths: list[Path]) -> Runs:
-    """The default settings on the opening of the corpus."""
-    for tokens in (500_000, 2_000_000, 16_000_000):
-        corpus = prepare(corpora.opening(paths, tokens), TMSettings())
-        yield f"{corpus.tokens_read:,} tokens", corpus, TMSettings()
-
-
 def ablations(paths: list[Path]) -> Runs:
     """The default settings, and then with one of them changed."""
     corpus = prepare(paths, TMSettings())
@@ -64,7 +57,7 @@ def ablations(paths: list[Path]) -> Runs:
         yield measures.line(change), corpus, TMSettings(**change)
 
 
-STUDIES = {study.__name__: study for study in (faithfulness, rules, sizes, ablations)}
+STUDIES = {study.__name__: study for study in (faithfulness, rules, ablations)}
 STUDY = flags.DEFINE_enum("study", None, list(STUDIES), "What to measure.", required=True)
 SEEDS = flags.DEFINE_integer("seeds", 1, "How many seeds each run is repeated with.")
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import firejax
@@ -89,6 +90,28 @@ def test_queries_agree_and_refuse_unknown_words(kind):
     assert model.most_similar("coffee", topn=0) == []
     with pytest.raises(KeyError, match="Did you mean 'coffee'"):
         model.similarity("cofee", "tea")
+
+
+def test_gensims_queries(kind):
+    model = kind.package.load(kind.folder)
+    [(word, _)] = model.most_similar(positive=["tea", "lake", "boat"], negative=["coffee"], topn=1)
+    assert word in planted.TOPICS[1]
+    assert model.most_similar([("tea", 0.1), ("lake", 2)], topn=1)[0][0] in planted.TOPICS[1]
+    assert model.doesnt_match(["tea", "milk", "Flute", "cup"]) == "Flute"
+    queries = ["tea", ["lake", "boat"]]
+    assert model.most_similar_batch(queries, topn=3) == [
+        model.most_similar(each, topn=3) for each in queries
+    ]
+    words, others = ["tea", "lake", "drum"], ["mug", "tea"]
+    expected = [[model.similarity(word, other) for other in others] for word in words]
+    np.testing.assert_allclose(model.similarity_matrix(words, others), expected, atol=1e-5)
+    assert len(model[words]) == 3
+    for bad, message in [
+        (lambda: model.most_similar("tea", 3), "topn=3"),
+        (lambda: model.doesnt_match("tea"), "a list of words"),
+    ]:
+        with pytest.raises(tmjax.InputError, match=message):
+            bad()
 
 
 def test_the_other_kind_is_refused(kind, corpus_file):

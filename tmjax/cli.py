@@ -2,35 +2,79 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
 from absl import flags
 
 import tmjax
-from wordbase.commands import shared, shell
+from tmjax import exports
+from wordbase.commands import shared, shell, writing
+from wordbase.queries.display import Displayed
+from wordbase.runs import storage
 
 
-def _define_explain(values: flags.FlagValues, _: Sequence[str]) -> None:
-    shared.define_topn(values, "clauses")
+def _define_shown(values: flags.FlagValues, _: Sequence[str]) -> None:
+    shared.define_topn(values, "rows of each table; JSON has them all")
     shared.define_json(values)
 
 
+def _show(values: flags.FlagValues, found: Displayed) -> None:
+    print(json.dumps(found.to_json()) if values.json else found.text(values.topn))
+
+
 def _explain(values: flags.FlagValues, folder: str, *words: str) -> None:
-    found = tmjax.load(folder).explain(*words)
-    print(json.dumps(found.to_json(values.topn)) if values.json else found.text(values.topn))
+    model = tmjax.load(folder)
+    is_text = len(words) == 2 and any(len(each.split()) > 1 and each not in model for each in words)
+    _show(values, model.explain_sentences(*words) if is_text else model.explain(*words))
+
+
+def _senses(values: flags.FlagValues, folder: str, word: str) -> None:
+    _show(values, tmjax.load(folder).senses(word))
+
+
+def _define_clause(values: flags.FlagValues, words: Sequence[str]) -> None:
+    _define_shown(values, words)
+    writing.define_text(values, "Text to find sentences in. A work folder's own is the default.")
+
+
+def _clause(values: flags.FlagValues, folder: str, name: str) -> None:
+    model, own = tmjax.load(folder), Path(folder).expanduser()
+    corpus = writing.text_paths(values) or (own if storage.is_run(own) else None)
+    clause = int(name) if name.isdecimal() else name
+    _show(values, model.explain_clause(clause, corpus, **writing.reading(values)))
 
 
 COMMANDS = (
-    shared.train_command(tmjax.train, tmjax.TMSettings(), "rounds=300"),
+    shared.train_command(tmjax.train, tmjax.TMSettings(), "rounds=100"),
     shared.neighbors_command(tmjax.load),
     shell.Command(
         "explain",
-        "Show a word's clauses, or the clauses that make two words similar.",
+        "Show a word's clauses, or why two words or quoted sentences are similar.",
         "MODEL WORD [OTHER]",
         "runs/wiki heart surgery",
-        _define_explain,
+        _define_shown,
         _explain,
     ),
+    shell.Command(
+        "senses",
+        "Show a group of clauses for each sense of a word.",
+        "MODEL WORD",
+        "runs/wiki bank",
+        _define_shown,
+        _senses,
+    ),
+    shell.Command(
+        "clause",
+        "Show a clause's words, firing rate and sentences. Name its number, or a word in it.",
+        "MODEL CLAUSE",
+        "runs/wiki heart --corpus=wiki.txt.gz",
+        _define_clause,
+        _clause,
+    ),
     shared.evaluate_command(tmjax.load),
+    writing.explore_command(tmjax.load, quotes=True),
+    writing.export_command(tmjax.load, "vectors.txt", list(exports.FORMATS)),
+    writing.add_command(tmjax.load),
 )
 
 

@@ -3,23 +3,12 @@
 import dataclasses
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Int
 
-SHOWN = 10
-
-
-@dataclasses.dataclass(frozen=True)
-class Clause:
-    """True of a text that holds all of its words, or with the operator "OR", any of them."""
-
-    words: tuple[str, ...]
-    operator: str
-
-    def __str__(self) -> str:
-        return f" {self.operator} ".join(self.words) or "(always true)"
+from tmjax.pool import Clause
+from wordbase.queries.display import Displayed, Table
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,82 +18,124 @@ class WeightedClause:
 
 
 @dataclasses.dataclass(frozen=True)
-class SharedClause:
-    """`weights` are the two words' own, and `contribution` is its part of their similarity."""
+class PairedClause:
+    """The two sides' own weights, and the clause's part of their similarity or their distance."""
 
     clause: Clause
-    weights: tuple[int, int]
+    weights: tuple[float, float]
     contribution: float
 
 
+@dataclasses.dataclass(frozen=True)
+class WeightedWord:
+    word: str
+    weight: int
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
-class WordExplanation:
+class WordExplanation(Displayed):
     """All the clauses that vote for a word, heaviest first. Copies of a clause count as one."""
 
     word: str
     clauses: tuple[WeightedClause, ...]
 
-    def text(self, topn: int = SHOWN) -> str:
-        lines = [f"{self.word}: {len(self.clauses):,} clauses", "  weight  clause"]
-        lines += [f"{each.weight:8}  {each.clause}" for each in self.clauses[:topn]]
-        return "\n".join(lines)
-
-    def to_json(self, topn: int | None = None) -> dict[str, Any]:
-        return dataclasses.asdict(dataclasses.replace(self, clauses=self.clauses[:topn]))
-
-    __repr__ = text
+    def layout(self, topn: int) -> tuple[str, list[Table]]:
+        return f"{self.word}: {len(self.clauses):,} clauses", [_weights("", self.clauses[:topn])]
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class PairExplanation:
-    """All the clauses that two words share, largest first. They add up to the similarity."""
+class Senses(Displayed):
+    """A word's heaviest clauses, in one group for each sense, the heaviest group first."""
+
+    word: str
+    senses: tuple[tuple[WeightedClause, ...], ...]
+
+    def layout(self, topn: int) -> tuple[str, list[Table]]:
+        numbered = enumerate(self.senses, start=1)
+        tables = [_weights(f"Sense {number}", group[:topn]) for number, group in numbered]
+        return f"Senses of {self.word}: {len(tables)}", tables
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class PairExplanation(Displayed):
+    """What two words or texts share, and what sets them apart, largest first.
+
+    Attributes:
+      clauses: the shared clauses, whose contributions add up to the similarity.
+      apart: for each side, the clauses that it weighs more. Their contributions add up to
+        1 - similarity, unless a side has no clause at all.
+    """
 
     words: tuple[str, str]
     similarity: float
-    clauses: tuple[SharedClause, ...]
+    clauses: tuple[PairedClause, ...]
+    apart: tuple[tuple[PairedClause, ...], tuple[PairedClause, ...]]
 
-    def text(self, topn: int = SHOWN) -> str:
-        lines = [f"{' and '.join(self.words)}: similarity {self.similarity:.3f}"]
-        lines += ["    adds    weights  clause"]
-        lines += [
-            f"{each.contribution:8.3f} {each.weights[0]:5}{each.weights[1]:5}  {each.clause}"
-            for each in self.clauses[:topn]
+    def layout(self, topn: int) -> tuple[str, list[Table]]:
+        tables = [_contributions("", "adds", self.clauses, topn)]
+        tables += [
+            _contributions(f"More of {name}", "takes", own, -(-topn // 3))
+            for name, own in zip(self.words, self.apart, strict=True)
         ]
-        if rest := self.clauses[topn:]:
-            total = math.fsum(each.contribution for each in rest)
-            lines += [f"{total:8.3f}{'':13}({len(rest):,} more)"]
-        return "\n".join(lines)
+        return f"{' and '.join(self.words)}: similarity {self.similarity:.3f}", tables
 
-    def to_json(self, topn: int | None = None) -> dict[str, Any]:
-        return dataclasses.asdict(dataclasses.replace(self, clauses=self.clauses[:topn]))
 
-    __repr__ = text
+@dataclasses.dataclass(frozen=True, repr=False)
+class ClauseExplanation(Displayed):
+    """A clause, the words that it votes for, heaviest first, and sentences that make it true.
+
+    `firing_rate` is the share of the corpus's contexts that make it true, if that was measured.
+    """
+
+    clause: Clause
+    firing_rate: float | None
+    words: tuple[WeightedWord, ...]
+    sentences: tuple[str, ...]
+
+    def layout(self, topn: int) -> tuple[str, list[Table]]:
+        rate = "" if self.firing_rate is None else f"True of {self.firing_rate:.2%} of contexts. "
+        rows = [(str(each.weight), each.word) for each in self.words[:topn]]
+        tables = [Table(f"{rate}It votes for {len(self.words):,} words.", ("weight", "word"), rows)]
+        if self.sentences:
+            tables.append(
+                Table("It is true of", ("sentence",), [(each,) for each in self.sentences])
+            )
+        return f"Clause {self.clause.number}: {self.clause}", tables
 
 
 def of_word(
     word: str, row: Int[np.ndarray, "clauses"], clauses: Sequence[Clause]
 ) -> WordExplanation:
+    weights = row.tolist()
     found = [
-        WeightedClause(clause, int(row[copies].sum()))
+        WeightedClause(clause, sum(weights[at] for at in copies))
         for clause, copies in _copies(clauses, row).items()
     ]
     return WordExplanation(word, tuple(sorted(found, key=lambda each: -each.weight)))
 
 
 def of_pair(
-    words: tuple[str, str],
-    rows: Int[np.ndarray, "2 clauses"],
-    contributions: Float[np.ndarray, "clauses"],
-    clauses: Sequence[Clause],
+    names: tuple[str, str], rows: Float[np.ndarray, "2 clauses"], clauses: Sequence[Clause]
 ) -> PairExplanation:
-    found = [
-        SharedClause(
-            clause, tuple(rows[:, copies].sum(axis=1).tolist()), math.fsum(contributions[copies])
-        )
-        for clause, copies in _copies(clauses, contributions).items()
-    ]
-    found.sort(key=lambda each: -each.contribution)
-    return PairExplanation(words, math.fsum(contributions), tuple(found))
+    norms = np.linalg.norm(rows.astype(np.float64), axis=1, keepdims=True)
+    first, second = rows / np.where(norms > 0, norms, 1)
+    ours, theirs = rows.tolist()
+
+    def ranked(contributions: Float[np.ndarray, "clauses"]) -> tuple[PairedClause, ...]:
+        parts = contributions.tolist()
+        found = [
+            PairedClause(
+                clause,
+                (sum(ours[at] for at in copies), sum(theirs[at] for at in copies)),
+                math.fsum(parts[at] for at in copies),
+            )
+            for clause, copies in _copies(clauses, contributions).items()
+        ]
+        return tuple(sorted(found, key=lambda each: -each.contribution))
+
+    gaps = (first - second) ** 2 / 2
+    apart = (ranked(gaps * (first > second)), ranked(gaps * (second > first)))
+    return PairExplanation(names, math.fsum(first * second), ranked(first * second), apart)
 
 
 def _copies(clauses: Sequence[Clause], values: np.ndarray) -> dict[Clause, list[int]]:
@@ -113,3 +144,24 @@ def _copies(clauses: Sequence[Clause], values: np.ndarray) -> dict[Clause, list[
     for column in np.flatnonzero(values).tolist():
         grouped.setdefault(clauses[column], []).append(column)
     return grouped
+
+
+def _weights(caption: str, clauses: Sequence[WeightedClause]) -> Table:
+    return Table(
+        caption, ("weight", "clause"), [(str(each.weight), str(each.clause)) for each in clauses]
+    )
+
+
+def _contributions(caption: str, verb: str, clauses: Sequence[PairedClause], topn: int) -> Table:
+    rows = [
+        (
+            f"{each.contribution:.3f}",
+            *(f"{round(weight, 2):g}" for weight in each.weights),
+            str(each.clause),
+        )
+        for each in clauses[:topn]
+    ]
+    if rest := clauses[topn:]:
+        total = math.fsum(each.contribution for each in rest)
+        rows.append((f"{total:.3f}", "", "", f"({len(rest):,} more)"))
+    return Table(caption, (verb, "1st", "2nd", "clause"), rows)

@@ -1,33 +1,51 @@
 """A trained Tsetlin Machine embedding. It answers with NumPy and SciPy, and never imports JAX."""
 
 import functools
+import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
-import scipy  # Loads scipy.sparse on first use, which keeps `--help` quick.
+import scipy
 from jaxtyping import Float, Int
 
-from tmjax import explanations
-from tmjax.explanations import Clause, PairExplanation, WordExplanation
+from tmjax import explanations, exports, pool, senses, table
+from tmjax.explanations import (
+    ClauseExplanation,
+    PairExplanation,
+    Senses,
+    WeightedWord,
+    WordExplanation,
+)
+from tmjax.pool import Clause, Pool
 from tmjax.positions import MEMORIZED
 from tmjax.settings import TMSettings
-from wordbase.errors import InputError
-from wordbase.queries.model import WordModel
+from tmjax.table import WeightTable
+from wordbase.errors import InputError, as_list
+from wordbase.queries.model import PAGE_WORDS, WordModel
+from wordbase.queries.ranking import checked_topn
+from wordbase.runs import storage
+from wordbase.text import bags
+from wordbase.text.bags import Text
+from wordbase.text.corpus import Corpus, Source
 from wordbase.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from tmjax.any_of.machine import State as AnyOfState
     from tmjax.machine import State
+    from wordbase.runs.lessons import Lesson
 
-_BLOCK_WORDS = 512  # Rows that are widened to floats at once.
-_FEWEST_LINKS = 32  # A share of a small pool would leave too few.
+_BLOCK_TEXTS = 64
+_PAGE_SENTENCES = 3
 
 
 class Model(WordModel):
     """Each word is a sparse row of weights on clauses, and similarity is the rows' cosine."""
 
     KIND = TMSettings.KIND
+    SETTINGS = TMSettings
 
     @classmethod
     def from_state(
@@ -36,57 +54,53 @@ class Model(WordModel):
         vocabulary: Vocabulary,
         literal_words: Int[np.ndarray, "literals"],
         settings: TMSettings,
+        sample: "scipy.sparse.csr_array | None" = None,
     ) -> Self:
-        """Makes a model of any machine. Its literal `i` is the word with id `literal_words[i]`."""
+        """Makes a model of any machine. Its literal `i` is the word with id `literal_words[i]`.
+
+        Firing rates are measured on `sample`, which `Corpus.sample` gives.
+        """
         weights, included = np.asarray(state.weights), np.asarray(state.memory).T >= MEMORIZED
         if (len(weights), included.shape[1]) != (len(vocabulary), len(literal_words)):
             raise InputError(
                 f"The state has {len(weights):,} words and {included.shape[1]:,} literals, not "
                 f"the {len(vocabulary):,} and {len(literal_words):,} that came with it."
             )
-        narrow = np.min_scalar_type(settings.margin)
-        links = max(int(settings.links * weights.shape[1]), _FEWEST_LINKS)
-        blocks, norms = [], []
-        for first in range(0, len(weights), _BLOCK_WORDS):
-            block = _heaviest(weights[first : first + _BLOCK_WORDS], links).clip(0, settings.margin)
-            blocks.append(scipy.sparse.csr_array(block.astype(narrow)))
-            norms.append(np.linalg.norm(block, axis=1))
-        rows, clauses = scipy.sparse.vstack(blocks), scipy.sparse.csr_array(included)
-        arrays = {
-            "weights": rows.data,
-            "weight_clauses": rows.indices,
-            "word_starts": rows.indptr,
-            "norms": np.concatenate(norms),
-            "clause_words": np.asarray(literal_words)[clauses.indices],
-            "clause_starts": clauses.indptr,
-            "is_any_of": np.array(state.operator == "OR"),
-        }
+        arrays = pool.to_arrays(included, literal_words, state.operator)
+        if sample is not None:
+            true = Pool(arrays, vocabulary).truth(sample)
+            arrays["firing_rates"] = np.diff(true.indptr) / sample.shape[0]
+        arrays |= table.to_arrays(table.links_of(weights, settings))
         return cls(vocabulary, arrays, settings.recipe())
 
     @functools.cached_property
+    def table(self) -> WeightTable:
+        return WeightTable(self.arrays)
+
+    @functools.cached_property
+    def pool(self) -> Pool:
+        return Pool(self.arrays, self.vocabulary)
+
+    @property
     def embedding(self) -> "scipy.sparse.csr_array":
-        """The paper's E, words by clauses: the heaviest weights, clipped to the margin."""
-        layout = tuple(self.arrays[name] for name in ("weights", "weight_clauses", "word_starts"))
-        return scipy.sparse.csr_array(layout, (len(self), len(self.arrays["clause_starts"]) - 1))
+        """A copy of the paper's E, words by clauses: the heaviest weights, up to the margin."""
+        return self.table.rows.astype(np.int64)
 
     @property
     def binary_embedding(self) -> "scipy.sparse.csr_array":
-        """The paper's B: which clauses have a positive weight for each word."""
-        return self.embedding.astype(bool)
+        """The paper's B: 1 where E has a weight."""
+        return self.table.rows.sign().astype(np.int32)
 
-    @functools.cached_property
+    @property
     def clauses(self) -> tuple[Clause, ...]:
         """The clause that each column of the embedding stands for."""
-        split = np.split(self.arrays["clause_words"], self.arrays["clause_starts"][1:-1])
-        operator = "OR" if self.arrays["is_any_of"] else "AND"
-        return tuple(Clause(tuple(self.words[word] for word in words), operator) for words in split)
+        return self.pool.clauses
 
     def __getitem__(self, words: str | Iterable[str]) -> Int[np.ndarray, "*words clauses"]:
         """A word's row of the embedding, or one row for each word of a list."""
         if isinstance(words, str) or not isinstance(words, Iterable):
             return self[[words]][0]
-        ids = np.array([self.vocabulary.id(word) for word in words], np.int64)
-        return self.embedding[ids].toarray().astype(np.int64)
+        return self.table.dense(self.vocabulary.ids(words))
 
     @overload
     def explain(self, word: str) -> WordExplanation: ...
@@ -95,43 +109,147 @@ class Model(WordModel):
     def explain(self, word: str, other: str) -> PairExplanation: ...
 
     def explain(self, word: str, other: str | None = None) -> WordExplanation | PairExplanation:
-        """A word's clauses and weights, or the clauses that make up two words' similarity."""
-        ids = [self.vocabulary.id(each) for each in ([word] if other is None else [word, other])]
-        words = [self.words[at] for at in ids]
-        rows = self[words]
+        """A word's clauses and weights, or the clauses that join two words and set them apart."""
+        ids = self.vocabulary.ids([word] if other is None else [word, other])
+        words, rows = [self.words[at] for at in ids], self.table.dense(ids)
         if other is None:
             return explanations.of_word(words[0], rows[0], self.clauses)
-        contributions = self._cosines(rows[0] * rows[1], *ids)
-        return explanations.of_pair((words[0], words[1]), rows, contributions, self.clauses)
+        return explanations.of_pair((words[0], words[1]), rows, self.clauses)
+
+    def senses(self, word: str) -> Senses:
+        """The word's heaviest clauses, in one group for each sense."""
+        return senses.find(self.explain(word), self.table)
+
+    def explain_clause(
+        self,
+        clause: int | str | Clause,
+        corpus: Source | Corpus | None = None,
+        sentences: int = 5,
+        *,
+        encoding: str = "utf-8",
+        text_column: str = "",
+    ) -> ClauseExplanation:
+        """The words that a clause votes for, its firing rate, and sentences of `corpus` that match.
+
+        `clause` is a number, a `Clause` or a word that it holds. `corpus` is anything that `train`
+        reads, or a work folder.
+        """
+        found, reading = self.pool.find(clause), {"encoding": encoding, "text_column": text_column}
+        column = self.table.columns[:, [found.number]]
+        order = np.argsort(-column.data.astype(np.int64), kind="stable")
+        linked = zip(column.indices[order].tolist(), column.data[order].tolist(), strict=True)
+        words = tuple(WeightedWord(self.words[at], weight) for at, weight in linked)
+        count = checked_topn(sentences)
+        matches = (
+            [] if corpus is None else self.pool.sentences([found], corpus, count, **reading)[0]
+        )
+        return ClauseExplanation(found, self.firing_rate(found.number), words, tuple(matches))
+
+    def firing_rate(self, number: int) -> float | None:
+        """The share of the corpus's contexts that make a clause true, if that was measured."""
+        return float(self.arrays["firing_rates"][number]) if "firing_rates" in self.arrays else None
+
+    def encode(self, texts: str | Iterable[Text]) -> Float[np.ndarray, "*texts clauses"]:
+        """A unit vector of clause weights for a string, or for each string or token list of many.
+
+        It is the sum of the known words' unit rows, with SIF weights, and 0 if there are none.
+        """
+        if isinstance(texts, str):
+            return self.encode([texts])[0]
+        shares = bags.count(texts, self.vocabulary).astype(np.float64)
+        shares.data *= self.vocabulary.sif_weights[shares.indices]
+        weights = self.table
+        vectors = np.zeros((shares.shape[0], weights.rows.shape[1]), np.float32)
+
+        def fill(first: int) -> None:
+            sums = weights.sums(shares[first : first + _BLOCK_TEXTS])
+            norms = np.sqrt(np.vecdot(sums, sums))[:, None]
+            np.divide(
+                sums, np.where(norms > 0, norms, 1), out=vectors[first : first + _BLOCK_TEXTS]
+            )
+
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            list(threads.map(fill, range(0, len(vectors), _BLOCK_TEXTS)))
+        return vectors
+
+    def sentence_similarity(self, first: Text, second: Text) -> float:
+        """The cosine of two texts' vectors. It is 0 if one has no known word."""
+        return min(float(np.dot(*self.encode([first, second]))), 1.0)
+
+    def explain_sentences(self, first: Text, second: Text) -> PairExplanation:
+        """The clauses that make up `sentence_similarity`, and those that set the texts apart."""
+        texts = [
+            text if isinstance(text, str) else as_list(text, "tokens") for text in (first, second)
+        ]
+        vectors = self.encode(texts)
+        names = [f'"{text if isinstance(text, str) else " ".join(text)}"' for text in texts]
+        return explanations.of_pair((names[0], names[1]), vectors, self.clauses)
+
+    def export(
+        self, path: str | os.PathLike[str], format: str | None = None, *, overwrite: bool = False
+    ) -> None:
+        """Writes the embedding for other tools. docs/export.md lists the formats."""
+        exports.write(self, path, format, overwrite)
+
+    def explore(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        words: int = PAGE_WORDS,
+        corpus: Source | Corpus | None = None,
+        encoding: str = "utf-8",
+        text_column: str = "",
+        overwrite: bool = False,
+    ) -> None:
+        """Writes one HTML file that explores the most frequent `words`, and works offline.
+
+        It quotes no text, unless a `corpus` is given to take each clause's sentences from.
+        """
+        from wordbase.explore import page
+
+        count, reading = (
+            page.word_count(self, words),
+            {"encoding": encoding, "text_column": text_column},
+        )
+        with storage.writing(path, overwrite) as partial:
+            facts = {
+                "clauses": list(map(str, self.clauses)),
+                "rates": [self.firing_rate(each.number) for each in self.clauses],
+                "sentences": corpus is not None
+                and self.pool.sentences(self.clauses, corpus, _PAGE_SENTENCES, **reading),
+            }
+            rows = self.table.rows[:count]
+            # Gaps between clause numbers compress far better than the numbers.
+            gaps = np.diff(rows.indices, prepend=0) % len(self.clauses)
+            narrow = gaps.astype(np.min_scalar_type(len(self.clauses)))
+            arrays = {"weights": rows.data, "gaps": narrow, "starts": np.uint32(rows.indptr)}
+            page.write(partial, self, count, Path(__file__).with_name("page.js"), facts, arrays)
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
     ) -> Float[np.ndarray, "pairs"]:
-        products = np.zeros(len(first))
-        for start in range(0, len(first), _BLOCK_WORDS):
-            block = slice(start, start + _BLOCK_WORDS)
-            rows = self.embedding[first[block]].astype(np.float64)
-            products[block] = rows.multiply(self.embedding[second[block]]).sum(axis=1)
-        return self._cosines(products, first, second)
+        return self.table.paired(first, second)
 
-    def _scores(self, word: int) -> Float[np.ndarray, "words"]:
-        row = self.embedding[[word]].toarray()[0].astype(np.float64)
-        starts = range(0, len(self), _BLOCK_WORDS)
-        products = [self.embedding[start : start + _BLOCK_WORDS] @ row for start in starts]
-        return self._cosines(np.concatenate(products), word, slice(None))
+    def cross_by_id(
+        self, first: Int[np.ndarray, "first"], second: Int[np.ndarray, "second"]
+    ) -> Float[np.ndarray, "first second"]:
+        return self.table.cross(first, second)
 
-    def _cosines(
-        self, products: np.ndarray, first: int | np.ndarray, second: int | slice | np.ndarray
-    ) -> Float[np.ndarray, "_"]:
-        """A row of integers has a norm of 0 or at least 1, and an empty row is like no other."""
-        norms = self.arrays["norms"]
-        return np.minimum(products / np.maximum(norms[first] * norms[second], 1), 1)
+    def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
+        ids = np.array(list(terms), np.int64)
+        shares = np.array(list(terms.values())) * self.table.scales[ids]
+        return self.table.against_all((shares[:, None] * self.table.dense(ids)).sum(axis=0))
 
+    def _taught(self, lesson: "Lesson", progress: bool) -> Self:
+        from tmjax.any_of import extending
 
-def _heaviest(
-    rows: Int[np.ndarray, "words clauses"], most: int
-) -> Int[np.ndarray, "words clauses"]:
-    """Keeps at most that many weights of each row. Those that tie at the cut all go."""
-    if most >= rows.shape[1]:
-        return rows
-    return rows * (rows > np.partition(rows, -most - 1, axis=1)[:, -most - 1, None])
+        if not self.pool.is_any_of:
+            raise InputError("Only the default machine can learn from more text, not the paper's.")
+        settings = TMSettings.resolve(self.settings)
+        learned = extending.learn(
+            lesson, self.table, self.pool.clause_of_word(), settings, progress
+        )
+        order = np.arange(len(lesson.vocabulary))
+        order[lesson.learners] = len(self) + np.arange(len(learned))
+        rows = scipy.sparse.vstack([self.table.rows, table.links_of(learned, settings)])[order]
+        return type(self)(lesson.vocabulary, self.arrays | table.to_arrays(rows), self.settings)

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -12,6 +13,13 @@ class UnknownWordError(InputError, KeyError):
     """The model has no such word. It is a `KeyError` too, as in gensim."""
 
     __str__ = ValueError.__str__  # KeyError would put the whole message in quotes.
+
+
+def as_list(items: Iterable[Any], name: str) -> list[Any]:
+    """Refuses a string, which would be read as its letters."""
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise InputError(f"Expected a list of {name}, not {items!r:.60}.")
+    return list(items)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

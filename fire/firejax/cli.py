@@ -8,8 +8,9 @@ from absl import flags
 
 import firejax
 from firejax import Model, Phrase
-from wordbase.commands import shared, shell
+from wordbase.commands import shared, shell, writing
 from wordbase.errors import InputError
+from wordbase.runs import storage
 
 _PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
 
@@ -35,17 +36,16 @@ def _senses(values: flags.FlagValues, folder: str, text: str) -> None:
 def _define_plot(values: flags.FlagValues, _: Sequence[str]) -> None:
     text = f"The picture to write: {', '.join(_PICTURE_SUFFIXES)}."
     flags.DEFINE_string("output", None, text, required=True, flag_values=values)
-    flags.DEFINE_bool("overwrite", False, "Replace it if it exists.", flag_values=values)
+    writing.define_overwrite(values)
 
 
 def _plot(values: flags.FlagValues, folder: str, *texts: str) -> None:
     output = Path(values.output).expanduser()
     if output.suffix.lower() not in _PICTURE_SUFFIXES:
         raise InputError(f"--output must end in one of {', '.join(_PICTURE_SUFFIXES)}.")
-    if output.exists() and not values.overwrite:
-        raise InputError(f"{output} exists. Choose another name, or pass --overwrite.")
     model = firejax.load(folder)
-    model.plot(*(_phrase(model, text) for text in texts)).savefig(output, dpi=130)
+    with storage.writing(output, values.overwrite) as partial:
+        model.plot(*(_phrase(model, text) for text in texts)).savefig(partial, dpi=130)
     print(f"Saved {output}.")
 
 
@@ -69,6 +69,9 @@ COMMANDS = (
         _define_plot,
         _plot,
     ),
+    writing.explore_command(firejax.load, quotes=False),
+    writing.export_command(firejax.load, "parameters.npz"),
+    writing.add_command(firejax.load),
 )
 
 

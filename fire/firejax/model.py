@@ -1,8 +1,10 @@
 """A trained FIRE model. It answers with NumPy, so no query waits for JAX to import or compile."""
 
 import functools
+import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -10,22 +12,25 @@ from jaxtyping import Float, Int
 from firejax import scorers, senses
 from firejax.phrases import Phrase
 from firejax.settings import FireSettings
-from firejax.similarity import Calibration, WordTable
+from firejax.similarity import Calibration, WordTable, spread_references
 from firejax.words import Form
 from wordbase.errors import InputError
-from wordbase.queries.model import WordModel
+from wordbase.queries.model import PAGE_WORDS, WordModel
+from wordbase.runs import storage
+from wordbase.text import bags
 from wordbase.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SIF = 1e-3  # Arora et al.'s a: a word of frequency p weighs a / (a + p).
+    from wordbase.runs.lessons import Lesson
 
 
 class Model(WordModel):
     """Each word is a field and a measure. Wherever a word goes, a `Phrase` can go too."""
 
     KIND = FireSettings.KIND
+    SETTINGS = FireSettings
     SCORES = ("similarity", "raw", "standardised")
 
     @classmethod
@@ -36,22 +41,31 @@ class Model(WordModel):
         tables = {name: np.array(table) for name, table in variables["params"].items()}
         if len(tables["x"]) != len(vocabulary):
             raise InputError(f"There are {len(tables['x']):,} rows for {len(vocabulary):,} words.")
-        calibration = WordTable(tables, settings.form).calibrate()
-        return cls(vocabulary, {**tables, **calibration._asdict()}, settings.recipe())
+        table = WordTable(tables, settings.form, spread_references(len(vocabulary)))
+        arrays = {**tables, **table.calibrate()._asdict(), "references": table.references}
+        return cls(vocabulary, arrays, settings.recipe())
 
     @functools.cached_property
     def table(self) -> WordTable:
-        tables = {
-            name: rows for name, rows in self.arrays.items() if name not in Calibration._fields
-        }
-        return WordTable(tables, Form(self.settings["level"], self.settings["bound"]))
+        others = (*Calibration._fields, "references")
+        tables = {name: rows for name, rows in self.arrays.items() if name not in others}
+        form = Form(self.settings["level"], self.settings["bound"])
+        return WordTable(tables, form, self.arrays["references"])
 
     @functools.cached_property
     def calibration(self) -> Calibration:
         return Calibration(*(self.arrays[name] for name in Calibration._fields))
 
-    def __getitem__(self, word: "str | Phrase") -> Phrase:
+    @overload
+    def __getitem__(self, word: "str | Phrase") -> Phrase: ...
+
+    @overload
+    def __getitem__(self, word: list[str]) -> list[Phrase]: ...
+
+    def __getitem__(self, word: "str | Phrase | list[str]") -> Phrase | list[Phrase]:
         """A word as a phrase, to scale and add: `model["river"] + 2 * model["bank"]`."""
+        if isinstance(word, list):
+            return [self[each] for each in word]
         if not isinstance(word, Phrase):
             return Phrase(self, {self.words[self.vocabulary.id(word)]: 1.0})
         if word.model is not self:
@@ -60,8 +74,8 @@ class Model(WordModel):
 
     def sentence(self, text: str | Iterable[str]) -> Phrase:
         """The known words of a text or a token list, with SIF weights that add up to 1."""
-        ids, repeats = np.unique(self.vocabulary.ids_in(text), return_counts=True)
-        weights = repeats * _SIF / (_SIF + self._frequencies[ids])
+        counts = bags.count([text], self.vocabulary)
+        ids, weights = counts.indices, counts.data * self.vocabulary.sif_weights[counts.indices]
         shares = (weights / weights.sum()).tolist()
         return Phrase(self, {self.words[at]: share for at, share in zip(ids, shares, strict=True)})
 
@@ -85,12 +99,6 @@ class Model(WordModel):
     def sentence_similarity(self, first: str | Iterable[str], second: str | Iterable[str]) -> float:
         """The similarity of two texts as `sentence`s. It is 0 if one has no known word."""
         return self.similarity(self.sentence(first), self.sentence(second))
-
-    def most_similar(self, word: "str | Phrase", topn: int = 10) -> list[tuple[str, float]]:
-        """The `topn` words nearest to a word or a phrase, less its own."""
-        if isinstance(word, Phrase):
-            return self._nearest(self.similarities(word), word.ids.tolist(), topn)
-        return super().most_similar(word, topn)
 
     def similarities(self, word: "str | Phrase") -> Float[np.ndarray, "words"]:
         """The similarity of a word or a phrase to every word."""
@@ -123,9 +131,67 @@ class Model(WordModel):
         sims = self.table.paired(first, second)
         return self.calibration.of(first).compare(sims, self.calibration.of(second))
 
-    def _scores(self, word: int) -> Float[np.ndarray, "words"]:
-        return self.calibration.of(word).compare(self.table.cross([word])[0], self.calibration)
+    def cross_by_id(
+        self, first: Int[np.ndarray, "first"], second: Int[np.ndarray, "second"]
+    ) -> Float[np.ndarray, "first second"]:
+        if len(first) > len(second):  # The table loops over the first.
+            return self.cross_by_id(second, first).T
+        sims = self.table.cross(first, second)
+        return self.calibration.of(first[:, None]).compare(sims, self.calibration.of(second))
 
-    @functools.cached_property
-    def _frequencies(self) -> Float[np.ndarray, "words"]:
-        return np.array(self.vocabulary.counts) / sum(self.vocabulary.counts)
+    def export(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Writes the words and their parameters as a NumPy `.npz` file."""
+        if Path(path).suffix.lower() != ".npz":
+            raise InputError(
+                "FIRE's similarity is not a dot product, so its words are not vectors. "
+                "Export their parameters to a .npz file."
+            )
+        saved: dict[str, Any] = {**self.table.form._asdict(), **self.arrays}
+        with storage.writing(path, overwrite) as partial, partial.open("wb") as file:
+            np.savez(file, words=np.array(self.words), **saved)
+
+    def explore(
+        self, path: str | os.PathLike[str], *, words: int = PAGE_WORDS, overwrite: bool = False
+    ) -> None:
+        """Writes one HTML file that explores the most frequent `words`, and works offline."""
+        from wordbase.explore import page
+
+        count = page.word_count(self, words)
+        tables = {**self.table.tables, **self.calibration._asdict()}
+        arrays = {name: table[:count].astype(np.float32) for name, table in tables.items()}
+        facts = {
+            **self.table.form._asdict(),
+            "dim": self.table.dim,
+            "senses": senses.RULE._asdict(),
+        }
+        with storage.writing(path, overwrite) as partial:
+            page.write(partial, self, count, Path(__file__).with_name("page.js"), facts, arrays)
+
+    def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
+        return self.similarities(Phrase(self, {self.words[at]: g for at, g in terms.items()}))
+
+    def _parts(self, word: Any) -> dict[int, float]:
+        phrase = self[word] if isinstance(word, Phrase) else None
+        return (
+            dict(zip(phrase.ids.tolist(), phrase.terms.values(), strict=True))
+            if phrase
+            else super()._parts(word)
+        )
+
+    def _taught(self, lesson: "Lesson", progress: bool) -> Self:
+        from firejax import extending
+
+        old, settings = self.table, FireSettings.resolve(self.settings)
+        rows = extending.learn(lesson, old.tables, settings, progress)
+        added = len(lesson.vocabulary) - len(self)
+
+        def grown(table: np.ndarray, learned: np.ndarray) -> np.ndarray:
+            table = np.concatenate([table, np.zeros((added, *table.shape[1:]), table.dtype)])
+            table[lesson.learners] = learned
+            return table
+
+        tables = {name: grown(table, rows[name]) for name, table in old.tables.items()}
+        sims = WordTable(tables, old.form, old.references).cross(old.references, lesson.learners)
+        calibration = Calibration(*map(grown, self.calibration, Calibration.from_sims(sims)))
+        arrays = {**tables, **calibration._asdict(), "references": old.references}
+        return type(self)(lesson.vocabulary, arrays, self.settings)

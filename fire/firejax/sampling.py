@@ -58,7 +58,9 @@ class Batch(NamedTuple):
 def build_index(corpus: Corpus, settings: FireSettings) -> Index:
     subsampling.require_neighbors(corpus)
     counts = np.array(corpus.vocabulary.counts, float)
-    keep = subsampling.keep_chances(corpus, settings.subsampling)
+    keep = subsampling.keep_chances(
+        corpus.vocabulary.counts, corpus.tokens_read, settings.subsampling
+    )
     span = round(max(_SPAN_WORDS, 4 * settings.window) * counts.sum() / (keep @ counts))
     if len(corpus.tokens) + span > INT32_MAX:
         raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")

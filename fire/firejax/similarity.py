@@ -39,17 +39,18 @@ class Calibration(NamedTuple):
         return (sim - (self.offset + other.offset) / 2) / np.sqrt(self.scale * other.scale)
 
 
+def spread_references(words: int) -> Int[np.ndarray, "references"]:
+    """The words that all are calibrated against."""
+    return np.unique(np.linspace(0, words - 1, _REFERENCES).astype(int))
+
+
 class WordTable:
     """Every word's parameters."""
 
-    def __init__(self, tables: Tables, form: Form) -> None:
-        self.tables, self.form = tables, form
+    def __init__(self, tables: Tables, form: Form, references: Int[np.ndarray, "_"]) -> None:
+        self.tables, self.form, self.references = tables, form, references
         self.size, locations, self.dim = tables["x"].shape
-        self.references = np.unique(np.linspace(0, self.size - 1, _REFERENCES).astype(int))
         self._block = max(_BLOCK_POINTS // locations, 1)
-        # Once glibc has freed one large block, it keeps smaller ones for reuse. Otherwise it hands
-        # each temporary back to the system, and page faults make a query four times slower.
-        np.empty(1 << 24, np.uint8)
 
     def lookup(self, ids: Ids) -> Words:
         # In Fortran order the word axis, which `from_tables` moves last, is the contiguous one.

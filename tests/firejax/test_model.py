@@ -27,7 +27,7 @@ def test_a_phrase_of_one_word_is_that_word(fire):
 
 
 def test_a_phrase_is_near_the_topics_of_its_words(fire):
-    nearest = {word for word, _ in fire.most_similar(sum([fire["tea"], fire["lake"]]), 11)}
+    nearest = {word for word, _ in fire.most_similar(sum([fire["tea"], fire["lake"]]), topn=11)}
     assert nearest - {"the"} == {*planted.TOPICS[0], *planted.TOPICS[1]} - {"tea", "lake"}
 
 

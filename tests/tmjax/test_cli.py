@@ -46,6 +46,32 @@ def test_queries(run, tm_folder, tm):
     assert pair["similarity"] == pytest.approx(score)
 
 
+def test_more_queries(run, tm_folder, tm, corpus_file):
+    [(nearest, _)] = tm.most_similar(["tea", "lake"], ["mug"], topn=1)
+    assert run("neighbors", tm_folder, "tea", "--plus=lake", "--minus=mug")[1].startswith(nearest)
+    assert (
+        run("explain", tm_folder, "a tea cup", "mug")[1]
+        == f"{tm.explain_sentences('a tea cup', 'mug')}\n"
+    )
+    assert run("senses", tm_folder, "tea")[1] == f"{tm.senses('tea')}\n"
+    assert run("clause", tm_folder, "3")[1] == f"{tm.explain_clause(3, corpus_file)}\n"
+    assert json.loads(run("clause", tm_folder / "model", "3", "--json")[1])["sentences"] == []
+
+
+def test_add_saves_a_copy_and_overwrites_nothing(run, tm_folder, tmp_path):
+    (tmp_path / "more.txt").write_text("cocoa with milk and sugar")
+    line = (
+        "add",
+        tm_folder,
+        tmp_path / "more",
+        f"--corpus={tmp_path / 'more.txt'}",
+        "--words=cocoa",
+    )
+    assert "26 words, 1 of them new" in run(*line)[1]
+    assert "folder with files" in run(*line)[2]
+    assert "cocoa" in tmjax.load(tmp_path / "more")
+
+
 def test_evaluate(run, tm_folder, tmp_path):
     rows = [*planted.scored_pairs(), ("tea", "unknown", 3)]
     (tmp_path / "pairs.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
@@ -87,4 +113,4 @@ def test_help_shows_flags_and_an_example(run, command):
     status, out, _ = run(command.name, "--help")
     assert status == 0
     assert f"tmjax {command.name} {command.example}" in out
-    assert ("--corpus\n" in out) == (command.name == "train")
+    assert ("--workdir\n" in out) == (command.name == "train")

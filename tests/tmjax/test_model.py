@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -72,6 +74,83 @@ def test_a_pairs_clauses_add_up_to_its_similarity(tm):
         tm.similarity("coffee", "tea")
     )
     assert set(shared[0].clause.words) <= set(planted.TOPICS[0])
+
+
+def test_what_sets_a_pair_apart_is_the_rest_of_one(model):
+    pair = model.explain("heart", "lung")
+    assert [[str(each.clause) for each in side] for side in pair.apart] == [
+        ["blood"],
+        ["lung AND blood", "(always true)"],
+    ]
+    assert sum(each.contribution for side in pair.apart for each in side) == pytest.approx(
+        1 - pair.similarity
+    )
+
+
+def test_products_of_the_embeddings_do_not_wrap(tm):
+    assert (tm.embedding @ tm.embedding.T)[3, 3] == (tm[tm.words[3]] ** 2).sum() > 255
+    assert (tm.binary_embedding @ tm.binary_embedding.T)[3, 3] == (tm[tm.words[3]] > 0).sum()
+
+
+def test_a_conjunction_needs_all_its_words(model):
+    text = ["Blood flows. The lung needs blood! Dr J. Lung came.", "lung"]
+    assert model.explain_clause(0, text).sentences == ("The lung needs blood!",)
+    assert len(model.explain_clause(2, text).sentences) == 4
+    found = model.explain_clause("blood")
+    assert [(each.word, each.weight) for each in found.words] == [("heart", 10), ("blood", 1)]
+    assert (found.clause.number, found.firing_rate, found.sentences) == (1, None, ())
+
+
+def test_a_clauses_firing_rate_and_sentences(tm, tm_folder):
+    found = tm.explain_clause("tea", tm_folder, sentences=3)
+    matching = [text for text in planted.sentences() if set(text.split()) & set(found.clause.words)]
+    assert found.firing_rate == len(matching) / 800
+    assert list(found.sentences) == list(dict.fromkeys(matching))[:3]
+
+
+def test_senses_part_a_words_topics():
+    text = planted.sentences()
+    text += [f"{each} bank" for number, each in enumerate(text) if number % 4 < 2]
+    senses = (
+        tmjax.train(
+            text,
+            stop_words=["the"],
+            literal_words=[word for topic in planted.TOPICS for word in topic],
+            progress=False,
+        )
+        .senses("bank")
+        .senses
+    )
+    groups = {frozenset(word for each in group for word in each.clause.words) for group in senses}
+    assert groups == set(map(frozenset, planted.TOPICS[:2]))
+
+
+def test_explanations_keep_text_as_text():
+    model = tmjax.train([["<b>", "$x$", "tea"], ["a&b", "lake"]] * 5, rounds=5, progress=False)
+    clause = model.explain_clause("<b>", [["<b>", "tea"]])
+    for found in (model.explain("<b>"), model.explain("<b>", "tea"), model.senses("<b>"), clause):
+        assert "&lt;b&gt;" in found._repr_html_()
+        assert "<b>" in repr(found)
+        assert '"<b>"' in json.dumps(found.to_json())
+
+
+def test_sentences(tm):
+    vectors = tm.encode(["Hot TEA, tea and milk!", ["tea", "milk", "tea"], "", "unknown", "lake"])
+    units = tm[["tea", "milk"]] / np.linalg.norm(tm[["tea", "milk"]], axis=1, keepdims=True)
+    shares = tm.vocabulary.sif_weights[tm.vocabulary.ids(["tea", "milk"])] * [2, 1]
+    np.testing.assert_allclose(
+        vectors[:2], [shares @ units / np.linalg.norm(shares @ units)] * 2, atol=1e-6
+    )
+    assert not vectors[2:4].any()
+    assert tm.encode([]).shape == (0, len(tm.clauses))
+    assert tm.sentence_similarity("tea", "mug") == pytest.approx(tm.similarity("tea", "mug"))
+    assert tm.sentence_similarity("unknown", "tea") == 0
+    explained = tm.explain_sentences("tea with milk", "a boat and a mug")
+    assert explained.similarity == pytest.approx(
+        tm.sentence_similarity("tea with milk", "a boat and a mug"), abs=1e-6
+    )
+    with pytest.raises(tmjax.InputError, match="Text 1 is None"):
+        tm.encode(["tea", None])
 
 
 def test_bad_queries(model):

@@ -12,6 +12,7 @@ from tmjax.any_of import clauses, rivals, sampling, weights
 from tmjax.any_of.machine import State, init
 from tmjax.literals import choose_literals
 from tmjax.model import Model
+from tmjax.pool import SAMPLE_TOKENS
 from tmjax.settings import TMSettings
 from wordbase.arrays import COMPILER_OPTIONS, update_rows
 from wordbase.runs.loop import Advance
@@ -35,6 +36,7 @@ class Trainer:
         self.vocabulary = corpus.vocabulary
         self.literal_words = choose_literals(corpus.vocabulary, settings)
         self.index = sampling.build_index(corpus, settings)
+        self._sample = corpus.sample(SAMPLE_TOKENS)
         self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
 
     def start(self) -> State:
@@ -64,7 +66,9 @@ class Trainer:
         return Advance(state, until, {"examples": examples, **metrics})
 
     def model(self, state: State) -> Model:
-        return Model.from_state(state, self.vocabulary, self.literal_words, self.settings)
+        return Model.from_state(
+            state, self.vocabulary, self.literal_words, self.settings, self._sample
+        )
 
 
 _choose_rivals = _jit(rivals.choose)

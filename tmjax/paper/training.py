@@ -13,6 +13,7 @@ from tmjax.literals import choose_literals
 from tmjax.machine import Hyperparameters, Info, State
 from tmjax.model import Model
 from tmjax.paper import batched, exact, sampling
+from tmjax.pool import SAMPLE_TOKENS
 from tmjax.settings import TMSettings
 from wordbase.arrays import COMPILER_OPTIONS
 from wordbase.errors import InputError
@@ -37,6 +38,7 @@ class Trainer:
         self.vocabulary = corpus.vocabulary
         self.literal_words = choose_literals(corpus.vocabulary, settings)
         self.index = sampling.build_index(corpus, self.literal_words)
+        self._sample = corpus.sample(SAMPLE_TOKENS)
         self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
 
     def start(self) -> State:
@@ -57,7 +59,9 @@ class Trainer:
         return Advance(state, until, {"examples": until * len(self.vocabulary), **metrics})
 
     def model(self, state: State) -> Model:
-        return Model.from_state(state, self.vocabulary, self.literal_words, self.settings)
+        return Model.from_state(
+            state, self.vocabulary, self.literal_words, self.settings, self._sample
+        )
 
 
 def choose_seeds(index: sampling.Index, settings: TMSettings) -> Int[np.ndarray, "seeds"]:

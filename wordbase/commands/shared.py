@@ -61,12 +61,14 @@ def neighbors_command(
     """`query` turns a model and the command's argument into what `most_similar` takes."""
 
     def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        flags.DEFINE_multi_string("plus", [], "A word to add to it.", flag_values=values)
+        flags.DEFINE_multi_string("minus", [], "A word to take from it.", flag_values=values)
         define_topn(values, "words")
         define_json(values)
 
     def run(values: flags.FlagValues, folder: str, word: str) -> None:
         model = load(folder)
-        nearest = model.most_similar(query(model, word), values.topn)
+        nearest = model.most_similar([query(model, word), *values.plus], values.minus, values.topn)
         if values.json:
             print(json.dumps([{"word": word, "similarity": score} for word, score in nearest]))
             return

@@ -1,19 +1,29 @@
 """What every trained model does: look words up, compare them, and save itself."""
 
 import abc
+import functools
+import math
 import numbers
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from jaxtyping import Float, Int
 
-from wordbase.errors import InputError
+from wordbase.errors import InputError, as_list
+from wordbase.queries.ranking import checked_topn, highest
 from wordbase.runs import storage
+from wordbase.runs.run_settings import RunSettings
+from wordbase.text.corpus import Corpus, Source
 from wordbase.text.vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    from wordbase.runs.lessons import Lesson
+
+PAGE_WORDS = 20_000  # The most words on a page, unless more are asked for.
 MODEL_FOLDER = "model"  # Its place in a run's work folder.
 
 
@@ -27,6 +37,7 @@ class WordModel(abc.ABC):
     """
 
     KIND: ClassVar[str]
+    SETTINGS: ClassVar[type[RunSettings]]
 
     def __init__(
         self, vocabulary: Vocabulary, arrays: dict[str, np.ndarray], settings: dict[str, Any]
@@ -34,6 +45,9 @@ class WordModel(abc.ABC):
         self.vocabulary = vocabulary
         self.arrays = arrays
         self.settings = settings
+        # Once glibc has freed one large block, it keeps smaller ones for reuse. Otherwise it hands
+        # each temporary back to the system, and page faults make a query four times slower.
+        np.empty(31 << 20, np.uint8)
 
     @abc.abstractmethod
     def similarities_by_id(
@@ -42,8 +56,18 @@ class WordModel(abc.ABC):
         """The similarity of each pair of word ids."""
 
     @abc.abstractmethod
-    def _scores(self, word: int) -> Float[np.ndarray, "words"]:
-        """The similarity of one word to every word."""
+    def cross_by_id(
+        self, first: Int[np.ndarray, "first"], second: Int[np.ndarray, "second"]
+    ) -> Float[np.ndarray, "first second"]:
+        """The similarity of each of some word ids to each of some others."""
+
+    @abc.abstractmethod
+    def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
+        """The similarity of a weighted sum of word ids to every word."""
+
+    @abc.abstractmethod
+    def _taught(self, lesson: "Lesson", progress: bool) -> Self:
+        """A copy in which the lesson's words have learned from it."""
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -69,20 +93,89 @@ class WordModel(abc.ABC):
         """`similarity` for many pairs in one call."""
         return self.similarities_by_id(*self.vocabulary.pair_ids(pairs))
 
-    def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
-        """The `topn` other words nearest to `word`, with their similarities, nearest first.
+    def similarity_matrix(
+        self, words: Iterable[str], others: Iterable[str] | None = None
+    ) -> Float[np.ndarray, "words others"]:
+        """The similarity of each of `words` to each of `others`, or to each other."""
+        ids = self.vocabulary.ids(words)
+        return self.cross_by_id(ids, ids if others is None else self.vocabulary.ids(others))
 
-        A word that is similar to nothing has no neighbours.
-        """
-        own = self.vocabulary.id(word)
-        return self._nearest(self._scores(own), [own], topn)
-
-    def _nearest(
-        self, scores: Float[np.ndarray, "words"], own: list[int], topn: int
+    def most_similar(
+        self, positive: Any = (), negative: Any = (), topn: int = 10
     ) -> list[tuple[str, float]]:
-        count = checked_topn(topn) + len(own)
-        nearest = highest(scores, count) if count and scores.any() else []
-        return [(self.words[at], float(scores[at])) for at in nearest if at not in own][:topn]
+        """The `topn` other words nearest to the sum of `positive` less that of `negative`.
+
+        As in gensim, each is a word or a list of words or of (word, weight) pairs. A query that
+        is similar to nothing has no neighbours.
+        """
+        terms: dict[int, float] = {}
+        for sign, given in ((1, positive), (-1, negative)):
+            for word, weight in _weighted(given):
+                for own, share in self._parts(word).items():
+                    terms[own] = terms.get(own, 0) + sign * weight * share
+        scores, count = self._scores(terms), checked_topn(topn) + len(terms)
+        nearest = highest(scores, count) if terms and scores.any() else []
+        return [(self.words[at], float(scores[at])) for at in nearest if at not in terms][:topn]
+
+    def most_similar_batch(
+        self, queries: Iterable[Any], topn: int = 10
+    ) -> list[list[tuple[str, float]]]:
+        """`most_similar` for each query, on all cores."""
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            answer = functools.partial(self.most_similar, topn=topn)
+            return list(threads.map(answer, as_list(queries, "queries")))
+
+    def doesnt_match(self, words: Iterable[str]) -> str:
+        """The word that is least similar to the rest."""
+        words = as_list(words, "words")
+        if len(words) < 2:
+            raise InputError(f"doesnt_match needs at least two words, not {words!r:.60}.")
+        return words[
+            self.similarity_matrix(words)
+            .sum(axis=1, where=~np.eye(len(words), dtype=bool))
+            .argmin()
+        ]
+
+    def add_words(self, text: Source | Corpus, words: Iterable[str] = (), **options: Any) -> Self:
+        """Returns a copy that also knows the new words of `text`. Old words keep their answers.
+
+        Args:
+          text: anything that `train` reads.
+          words: the words to add, however rare. By default, all that occur `min_count` times.
+          **options: `min_count`, `encoding` and `text_column` as in `train`, and `progress`.
+        """
+        return self._extended(text, as_list(words, "words"), False, **options)
+
+    def continue_training(self, text: Source | Corpus, **options: Any) -> Self:
+        """Like `add_words`, but old words learn too, each by `text`'s share of its occurrences."""
+        return self._extended(text, [], True, **options)
+
+    def _extended(
+        self,
+        text: Source | Corpus,
+        words: list[str],
+        old_words_learn: bool,
+        *,
+        min_count: int | None = None,
+        encoding: str = "utf-8",
+        text_column: str = "",
+        progress: bool = True,
+    ) -> Self:
+        from wordbase.runs import lessons
+
+        reading: dict[str, Any] = {
+            "keep_words": words,
+            "encoding": encoding,
+            "text_column": text_column,
+        }
+        reading |= {} if min_count is None else {"min_count": min_count}
+        settings = self.SETTINGS.resolve(self.settings, **reading)
+        lesson = lessons.plan(text, self.vocabulary, settings, old_words_learn=old_words_learn)
+        return self._taught(lesson, progress)
+
+    def _parts(self, word: Any) -> dict[int, float]:
+        """One term of a query, as weighted word ids."""
+        return {self.vocabulary.id(word): 1}
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Writes a folder of plain arrays and JSON. `overwrite` replaces a model, nothing else."""
@@ -99,7 +192,7 @@ class WordModel(abc.ABC):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Opens a saved model, or the model in a run's work folder."""
         folder = Path(path).expanduser()
-        if (storage.kind_of(folder) or "").endswith(" run"):
+        if storage.is_run(folder):
             if not (folder / MODEL_FOLDER).exists():
                 raise InputError(f"The run in {folder} has not finished. Train again to resume it.")
             folder /= MODEL_FOLDER
@@ -108,14 +201,12 @@ class WordModel(abc.ABC):
             return cls(Vocabulary.from_json(facts["vocabulary"]), arrays, facts["settings"])
 
 
-def checked_topn(topn: object) -> int:
-    if not isinstance(topn, numbers.Integral) or int(topn) < 0:
-        raise InputError(f"topn={topn!r} must be a whole number, 0 or more.")
-    return int(topn)
-
-
-def highest(scores: Float[np.ndarray, "words"], count: int) -> list[int]:
-    """The positions of the `count` highest scores, highest first. Ties go to the earlier one."""
-    cut = max(len(scores) - count, 0)
-    candidates = np.flatnonzero(scores >= np.partition(scores, cut)[cut])
-    return candidates[np.argsort(-scores[candidates], kind="stable")[:count]].tolist()
+def _weighted(terms: Any) -> Iterator[tuple[Any, float]]:
+    if isinstance(terms, numbers.Number):
+        raise InputError(f"Expected words, not {terms!r}. Give a count as topn={terms!r}.")
+    is_one = isinstance(terms, str) or not isinstance(terms, Iterable)
+    for term in [] if terms is None else [terms] if is_one else terms:
+        word, weight = term if isinstance(term, tuple) and len(term) == 2 else (term, 1)
+        if not isinstance(weight, numbers.Real) or not math.isfinite(weight):
+            raise InputError(f"The weight of {word!r} must be a finite number, not {weight!r}.")
+        yield word, float(weight)

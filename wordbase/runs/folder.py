@@ -31,9 +31,7 @@ class RunFolder:
     def saved_corpus(self) -> Corpus:
         if not (self.path / "corpus").exists():
             raise InputError(f"{self.path} holds no run to resume. Name a corpus to train on.")
-        bundle = storage.load(self.path / "corpus", "corpus")
-        with storage.damage_reported(self.path / "corpus"):
-            return Corpus.from_bundle(bundle)
+        return Corpus.load(self.path / "corpus")
 
     def claim(self, corpus: Corpus) -> None:
         """Starts a run on `corpus`, or checks that the run that is here had the same one."""

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -89,6 +90,10 @@ def kind_of(folder: Path) -> str | None:
     return facts.get("kind") if isinstance(facts, dict) and "format" in facts else None
 
 
+def is_run(folder: Path) -> bool:
+    return (kind_of(folder) or "").endswith(" run")
+
+
 def holds_only(folder: Path, kind: str) -> bool:
     """Whether `folder` is a saved `kind` to which nobody has added files."""
     if kind_of(folder) != kind:
@@ -109,6 +114,22 @@ def damage_reported(folder: Path) -> Iterator[None]:
             f"{folder} is truncated or damaged ({type(error).__name__}: {error}). "
             "Copy it again, or train again."
         ) from error
+
+
+@contextlib.contextmanager
+def writing(path: str | os.PathLike[str], overwrite: bool) -> Iterator[Path]:
+    """Yields a name to write a file or a folder under, which becomes `path` once it is whole."""
+    target = Path(path).expanduser()
+    if target.is_dir() and any(target.iterdir()):
+        raise InputError(f"{target} is a folder with files in it. Choose another name.")
+    if target.is_file() and not overwrite:
+        raise InputError(
+            f"{target} exists. Choose another name, or pass --overwrite (overwrite=True)."
+        )
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as folder:
+        yield Path(folder) / target.name
+        (Path(folder) / target.name).replace(target)
 
 
 def remove_partial(folder: Path) -> None:

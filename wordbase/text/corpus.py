@@ -2,15 +2,18 @@
 
 import dataclasses
 import hashlib
+import itertools
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import scipy
 from jaxtyping import Int
 
+from wordbase.runs import storage
 from wordbase.runs.storage import Bundle
 from wordbase.text.vocabulary import Vocabulary
 
@@ -55,6 +58,24 @@ class Corpus:
         by_word.sum_duplicates()
         return by_word
 
+    def sample(self, tokens: int) -> "scipy.sparse.csr_array":
+        """Contexts by words, for evenly spaced contexts that hold about that many tokens."""
+        chosen = np.arange(0, self.contexts, len(self.tokens) // tokens + 1)
+        starts = np.r_[0, np.cumsum(np.diff(self.offsets)[chosen])]
+        places = (self.offsets[chosen] - starts[:-1]).repeat(np.diff(starts)) + np.arange(
+            starts[-1]
+        )
+        layout = (np.ones(len(places), bool), self.tokens[places].astype(np.int32), starts)
+        held = scipy.sparse.csr_array(layout, (len(chosen), len(self.vocabulary)))
+        held.sum_duplicates()
+        return held
+
+    def texts(self) -> Iterator[str]:
+        """Each context's words, between spaces."""
+        words = self.vocabulary.words
+        for start, stop in itertools.pairwise(self.offsets):
+            yield " ".join([words[word] for word in self.tokens[start:stop].tolist()])
+
     def fingerprint(self) -> str:
         """A digest of all that training sees."""
         digest = hashlib.sha256(json.dumps(self.vocabulary.to_json()).encode())
@@ -68,13 +89,9 @@ class Corpus:
         return Bundle({**facts, "vocabulary": self.vocabulary.to_json()}, arrays)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
-        facts, arrays = bundle
-        vocabulary = Vocabulary.from_json(facts["vocabulary"])
-        return cls(
-            vocabulary,
-            arrays["tokens"],
-            arrays["offsets"],
-            facts["documents"],
-            facts["tokens_read"],
-        )
+    def load(cls, folder: Path) -> Self:
+        facts, arrays = storage.load(folder, "corpus")
+        with storage.damage_reported(folder):
+            vocabulary = Vocabulary.from_json(facts["vocabulary"])
+            counted = facts["documents"], facts["tokens_read"]
+            return cls(vocabulary, arrays["tokens"], arrays["offsets"], *counted)

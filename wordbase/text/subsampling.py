@@ -1,5 +1,7 @@
 """word2vec's subsampling: frequent words are dropped at random, so windows reach content words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from jaxtyping import Float, Int
 
@@ -11,13 +13,14 @@ _MAX_PASSES = 8
 _CHUNK = 1 << 22
 
 
-def keep_chances(corpus: Corpus, threshold: float) -> Float[np.ndarray, "words"]:
+def keep_chances(
+    counts: Sequence[int], tokens: int, threshold: float
+) -> Float[np.ndarray, "words"]:
     """Each word's chance of being kept. `threshold` is word2vec's t, and 0 keeps every token."""
-    counts = np.array(corpus.vocabulary.counts, float)
     if not threshold:
-        return np.ones_like(counts)
+        return np.ones(len(counts))
     # In a small vocabulary every word is frequent, and most of the text would go.
-    rarity = max(threshold, 0.1 / len(counts)) * corpus.tokens_read / counts
+    rarity = max(threshold, 0.1 / len(counts)) * tokens / np.array(counts)
     return np.minimum(np.sqrt(rarity) + rarity, 1)
 
 

@@ -11,10 +11,10 @@ _INSIDE = r"[\p{L}\p{M}\p{Nd}]"
 _JOINER = r"['’_\u00ad\u200c\u200d\u2060]"
 _ABBREVIATION = r"(?:\p{L}\p{M}*\.){2,}"
 _WORD = rf"[\p{{L}}\p{{Nd}}]{_INSIDE}*(?:{_JOINER}{_INSIDE}+)*"
-_STOP = r"""[.!?…؟।॥。！？][\p{Pe}\p{Pf}\p{Pi}"']*[^\S\n]"""
+STOP_PATTERN = r"""[.!?…؟।॥。！？][\p{Pe}\p{Pf}\p{Pi}"']*[^\S\n]"""
 _UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar")
 
-SENTENCE_END_PATTERN = rf"^(?:{_STOP}|{PARAGRAPH_END})$"
+SENTENCE_END_PATTERN = rf"^(?:{STOP_PATTERN}|{PARAGRAPH_END})$"
 INITIAL_PATTERN = r"^\p{Lu}\p{M}*$"
 NUMBER_PATTERN = r"^\p{Nd}+$"
 UNSPACED_PATTERN = "[" + "".join(rf"\p{{{script}}}" for script in _UNSPACED_SCRIPTS) + "]"
@@ -41,13 +41,11 @@ class Tokenizer:
     def pattern(self) -> str:
         """Matches each word, sentence end and document end."""
         ends = f"{DOCUMENT_END}|{PARAGRAPH_END}"
-        return rf"\S+|{ends}" if self.pretokenized else f"{_ABBREVIATION}|{_WORD}|{_STOP}|{ends}"
-
-    def split(self, text: str) -> list[str]:
-        """The raw tokens of one text, sentence ends included."""
-        import polars as pl  # Slow to import, and most queries are single words.
-
-        return pl.Series([text]).str.extract_all(self.pattern)[0].to_list()
+        return (
+            rf"\S+|{ends}"
+            if self.pretokenized
+            else f"{_ABBREVIATION}|{_WORD}|{STOP_PATTERN}|{ends}"
+        )
 
     def normalize(self, token: str) -> str:
         """Returns the spelling under which `token` is kept.

@@ -6,19 +6,28 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
-from wordbase.errors import InputError, UnknownWordError, suggest
+from wordbase.errors import UnknownWordError, as_list, suggest
 from wordbase.text.tokenizer import Tokenizer
+
+_SIF = 1e-3
 
 
 @dataclasses.dataclass(frozen=True)
 class Vocabulary:
-    """Words by falling count, then by spelling. A word's id is its position."""
+    """Words by falling count, then by spelling, and then any that were added later.
+
+    A word's id is its position. `total` is what a count is a share of, by default their sum.
+    """
 
     words: tuple[str, ...] = dataclasses.field(repr=False)
     counts: tuple[int, ...] = dataclasses.field(repr=False)
     tokenizer: Tokenizer
+    total: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "total", self.total or sum(self.counts))
 
     @functools.cached_property
     def _ids(self) -> dict[str, int]:
@@ -46,17 +55,31 @@ class Vocabulary:
         ids = [(self.id(first), self.id(second)) for first, second in pairs]
         return np.array(ids, np.int64).reshape(-1, 2).T
 
-    def ids_in(self, text: str | Iterable[str]) -> Int[np.ndarray, "tokens"]:
-        """The ids of the known words of a text or a token list, in order."""
-        tokens = self.tokenizer.split(text) if isinstance(text, str) else text
-        if not isinstance(tokens, Iterable):
-            raise InputError(f"Expected a string or a list of tokens, not {text!r:.60}.")
-        return np.array([self.id(token) for token in tokens if token in self], np.int64)
+    def ids(self, words: Iterable[str]) -> Int[np.ndarray, "words"]:
+        return np.array([self.id(word) for word in as_list(words, "words")], np.int64)
+
+    def ids_or(self, words: Iterable[str], default: int) -> Int[np.ndarray, "words"]:
+        spellings = map(self.tokenizer.normalize, words)
+        return np.array([self._ids.get(spelling, default) for spelling in spellings], np.int64)
+
+    @functools.cached_property
+    def sif_weights(self) -> Float[np.ndarray, "words"]:
+        """How much each word counts in a sentence: a / (a + frequency), after Arora et al."""
+        return _SIF / (_SIF + np.array(self.counts) / self.total)
 
     def to_json(self) -> dict[str, Any]:
-        tokenizer = dataclasses.asdict(self.tokenizer)
-        return {"tokenizer": tokenizer, "words": self.words, "counts": self.counts}
+        return {
+            "tokenizer": dataclasses.asdict(self.tokenizer),
+            "total": self.total,
+            "words": self.words,
+            "counts": self.counts,
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(tuple(data["words"]), tuple(data["counts"]), Tokenizer(**data["tokenizer"]))
+        return cls(
+            tuple(data["words"]),
+            tuple(data["counts"]),
+            Tokenizer(**data["tokenizer"]),
+            data["total"],
+        )

@@ -1,0 +1,100 @@
+"""The embedding E, kept by word and by clause, so that a query reads only the links it needs."""
+
+import functools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import scipy  # Loads scipy.sparse on first use, which keeps `--help` quick.
+from jaxtyping import Float, Int
+
+from tmjax.settings import TMSettings
+
+Ids = Int[np.ndarray, "ids"] | Sequence[int]
+
+_BLOCK = 512  # Rows that are widened at once.
+_BLOCK_LINKS = 1 << 19  # Links that stay in the cache while they are widened and summed.
+_FEWEST_LINKS = 32  # A share of a small pool would leave too few.
+_BY_WORD = ("weights", "weight_clauses", "word_starts")
+_BY_CLAUSE = ("column_weights", "column_words", "column_starts")
+
+
+def links_of(
+    weights: Int[np.ndarray, "words clauses"], settings: TMSettings
+) -> "scipy.sparse.csr_array":
+    """Each word's heaviest positive weights, clipped to the margin. Ties at the cut all go."""
+    most, blocks = max(int(settings.links * weights.shape[1]), _FEWEST_LINKS), []
+    for first in range(0, len(weights), _BLOCK):
+        block = weights[first : first + _BLOCK].astype(np.int32)
+        if most < block.shape[1]:
+            block *= block > np.partition(block, -most - 1, axis=1)[:, -most - 1, None]
+        narrow = block.clip(0, settings.margin).astype(np.min_scalar_type(settings.margin))
+        blocks.append(scipy.sparse.csr_array(narrow))
+    return scipy.sparse.vstack(blocks)
+
+
+def to_arrays(rows: "scipy.sparse.csr_array") -> dict[str, np.ndarray]:
+    """What a `WeightTable` of those rows is made of."""
+    columns = rows.tocsc()
+    parts = (rows.data, rows.indices, rows.indptr, columns.data, columns.indices, columns.indptr)
+    blocks = (rows[first : first + _BLOCK] for first in range(0, rows.shape[0], _BLOCK))
+    norms = np.sqrt(np.concatenate([block.power(2, np.float64).sum(axis=1) for block in blocks]))
+    return {**dict(zip(_BY_WORD + _BY_CLAUSE, parts, strict=True)), "norms": norms}
+
+
+class WeightTable:
+    """`rows` and `columns` hold the narrowest integers, so widen them before any arithmetic."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        shape = (len(arrays["word_starts"]) - 1, len(arrays["column_starts"]) - 1)
+        self.rows = scipy.sparse.csr_array(tuple(arrays[name] for name in _BY_WORD), shape)
+        self.columns = scipy.sparse.csc_array(tuple(arrays[name] for name in _BY_CLAUSE), shape)
+        # A row of integers has a norm of 0 or at least 1, and an empty row is like no other.
+        self.scales = 1 / np.maximum(arrays["norms"], 1)
+
+    def dense(self, ids: Ids) -> Int[np.ndarray, "ids clauses"]:
+        return self.rows[np.asarray(ids, np.int64)].toarray().astype(np.int64)
+
+    def paired(self, first: Ids, second: Ids) -> Float[np.ndarray, "ids"]:
+        """The cosine of `first[n]` and `second[n]`, for each n."""
+        products = np.zeros(len(first))
+        for start in range(0, len(first), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            rows = self.rows[first[block]].astype(np.float64)
+            products[block] = rows.multiply(self.rows[second[block]]).sum(axis=1)
+        return np.minimum(products * (self.scales[first] * self.scales[second]), 1)
+
+    def cross(self, first: Ids, second: Ids) -> Float[np.ndarray, "first second"]:
+        """The cosine of each of `first` with each of `second`."""
+        cosines = np.zeros((len(first), len(second)), np.float32)
+        for left in range(0, len(second), 8 * _BLOCK):
+            columns = slice(left, left + 8 * _BLOCK)
+            others = self._units(second[columns]).T
+            for top in range(0, len(first), _BLOCK):
+                cosines[top : top + _BLOCK, columns] = (
+                    self._units(first[top : top + _BLOCK]) @ others
+                )
+        return np.minimum(cosines, 1, out=cosines)
+
+    def against_all(self, vector: Float[np.ndarray, "clauses"]) -> Float[np.ndarray, "words"]:
+        """The cosine of `vector` with every word."""
+        used = np.flatnonzero(vector)
+        unit = (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+        parts = int(self._column_sizes[used].sum()) // _BLOCK_LINKS + 1
+        products = sum(self.columns[:, part] @ unit[part] for part in np.array_split(used, parts))
+        return np.clip(products * self.scales, -1, 1)
+
+    def sums(self, shares: "scipy.sparse.csr_array") -> Float[np.ndarray, "texts clauses"]:
+        """For each row of `shares`, which is texts by words, the weighted sum of the unit rows."""
+        found = self.rows[shares.indices]
+        scales = np.float32(shares.data * self.scales[shares.indices])
+        values = scales.repeat(np.diff(found.indptr)) * found.data
+        # Rows that lie end to end are one row with repeated columns, which `toarray` adds up.
+        layout = (values, found.indices, found.indptr[shares.indptr])
+        return scipy.sparse.csr_array(layout, (shares.shape[0], found.shape[1])).toarray()
+
+    def _units(self, ids: Ids) -> Float[np.ndarray, "ids clauses"]:
+        return self.rows[ids].toarray() * np.float32(self.scales[ids, None])
+
+    @functools.cached_property
+    def _column_sizes(self) -> Int[np.ndarray, "clauses"]:
+        return np.diff(self.columns.indptr)

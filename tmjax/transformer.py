@@ -1,0 +1,65 @@
+"""Texts as clause weights, for scikit-learn."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from jaxtyping import Float
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+import tmjax
+from wordbase.errors import as_list
+from wordbase.text.bags import Text
+
+
+class ClauseVectorizer(TransformerMixin, BaseEstimator):
+    """Turns each text into `Model.encode`'s vector, whose features are named by their clauses.
+
+    Args:
+      model: a trained model or its folder. Without one, `fit` trains one on its texts.
+      config: the settings of that training, as in `tmjax.train`.
+    """
+
+    def __init__(
+        self,
+        model: tmjax.Model | str | os.PathLike[str] | None = None,
+        config: tmjax.TMSettings | Mapping[str, Any] | None = None,
+    ) -> None:
+        self.model = model
+        self.config = config
+
+    def fit(self, X: Iterable[Text], y: object = None) -> Self:
+        if self.model is None:
+            self.model_ = tmjax.train(_texts(X), config=self.config, progress=False)
+        else:
+            self.model_ = (
+                self.model if isinstance(self.model, tmjax.Model) else tmjax.load(self.model)
+            )
+        return self
+
+    def fit_transform(
+        self, X: Iterable[Text], y: object = None
+    ) -> Float[np.ndarray, "texts clauses"]:
+        texts = _texts(X)  # A generator can be read only once.
+        return self.fit(texts).transform(texts)
+
+    def transform(self, X: Iterable[Text]) -> Float[np.ndarray, "texts clauses"]:
+        check_is_fitted(self)
+        return self.model_.encode(_texts(X))
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array([str(clause) for clause in self.model_.clauses], object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+def _texts(texts: Iterable[Text]) -> Iterable[Text]:
+    """A table is passed on as it is, to be refused: as a list it would be its headings."""
+    return texts if hasattr(texts, "columns") else as_list(texts, "texts")

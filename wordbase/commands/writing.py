@@ -1,0 +1,89 @@
+"""The commands that make a file or another model from a model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+
+from wordbase.commands.shared import Load
+from wordbase.commands.shell import Command
+from wordbase.queries.model import PAGE_WORDS
+from wordbase.runs import storage
+
+
+def define_overwrite(values: flags.FlagValues) -> None:
+    flags.DEFINE_bool("overwrite", False, "Replace the file if it exists.", flag_values=values)
+
+
+def define_text(values: flags.FlagValues, purpose: str) -> None:
+    flags.DEFINE_multi_string("corpus", [], f"{purpose} Repeat it for more.", flag_values=values)
+    flags.DEFINE_string("encoding", "utf-8", "Of that text (utf-8).", flag_values=values)
+    flags.DEFINE_string("text_column", "", "Its column, if it is a table.", flag_values=values)
+
+
+def text_paths(values: flags.FlagValues) -> list[Path]:
+    return [Path(path) for path in values.corpus]
+
+
+def reading(values: flags.FlagValues) -> dict[str, Any]:
+    return {"encoding": values.encoding, "text_column": values.text_column}
+
+
+def explore_command(load: Load, *, quotes: bool) -> Command:
+    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        text = f"The most words to show, most frequent first ({PAGE_WORDS:,})."
+        flags.DEFINE_integer("words", PAGE_WORDS, text, flag_values=values)
+        if quotes:
+            define_text(values, "Text to quote sentences from. Without it, the page quotes none.")
+        define_overwrite(values)
+
+    def run(values: flags.FlagValues, folder: str, output: str) -> None:
+        text = {"corpus": text_paths(values) or None, **reading(values)} if quotes else {}
+        load(folder).explore(output, words=values.words, overwrite=values.overwrite, **text)
+        print(f"Saved {output}. Open it in a browser.")
+
+    summary = "Write one offline web page for exploring a model."
+    return Command("explore", summary, "MODEL PAGE", "runs/wiki page.html", define, run)
+
+
+def export_command(load: Load, example: str, formats: Sequence[str] = ()) -> Command:
+    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        if formats:
+            text = "The default follows the name: .txt, .vec, .bin, .npz or .json."
+            flags.DEFINE_enum("format", None, formats, text, flag_values=values)
+        define_overwrite(values)
+
+    def run(values: flags.FlagValues, folder: str, output: str) -> None:
+        chosen = {"format": values.format} if formats else {}
+        load(folder).export(output, overwrite=values.overwrite, **chosen)
+        print(f"Saved {output}.")
+
+    summary = "Write a model in a format that other tools read."
+    return Command("export", summary, "MODEL OUTPUT", f"runs/wiki {example}", define, run)
+
+
+def add_command(load: Load) -> Command:
+    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        define_text(values, "The new text.")
+        flags.DEFINE_list("words", [], "The words to add, however rare.", flag_values=values)
+        text = "Otherwise, how often a new word must occur (as in training)."
+        flags.DEFINE_integer("min_count", None, text, flag_values=values)
+        flags.DEFINE_bool("update", False, "Let the old words learn too.", flag_values=values)
+
+    def run(values: flags.FlagValues, folder: str, output: str) -> None:
+        if not values.corpus or (values.update and values.words):
+            raise flags.Error(
+                "Name the new text with --corpus, and at most one of --words and --update."
+            )
+        old, options = load(folder), {"min_count": values.min_count, **reading(values)}
+        with storage.writing(output, overwrite=False) as partial:
+            if values.update:
+                new = old.continue_training(text_paths(values), **options)
+            else:
+                new = old.add_words(text_paths(values), values.words, **options)
+            new.save(partial)
+        print(f"Saved {len(new):,} words, {len(new) - len(old):,} of them new, in {output}.")
+
+    summary = "Save a copy of a model that also knows the new words of more text."
+    return Command("add", summary, "MODEL OUTPUT", "runs/wiki more --corpus=news.txt", define, run)

@@ -1,0 +1,1 @@
+"""One offline HTML page for exploring a model of either kind."""

@@ -1,0 +1,57 @@
+"""Results that print well in a terminal and in a notebook, and turn into JSON."""
+
+import dataclasses
+import html
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from wordbase.queries.ranking import checked_topn
+
+SHOWN = 10
+
+
+class Table(NamedTuple):
+    """The last column is text, and the others are figures. A `caption` can be empty."""
+
+    caption: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Displayed:
+    """A dataclass that describes itself once, as a title and tables."""
+
+    def layout(self, topn: int) -> tuple[str, list[Table]]:
+        raise NotImplementedError
+
+    def text(self, topn: int = SHOWN) -> str:
+        title, tables = self.layout(checked_topn(topn))
+        lines = [title]
+        for caption, headings, rows in tables:
+            cells = [headings, *rows]
+            widths = [max(map(len, column)) for column in zip(*cells, strict=True)][:-1]
+            lines += [caption] * bool(caption)
+            lines += ["  ".join(["", *map(str.rjust, row, widths), row[-1]]) for row in cells]
+        return "\n".join(lines)
+
+    def to_json(self) -> dict[str, Any]:
+        """All of it, as dicts, lists, strings and numbers."""
+        return dataclasses.asdict(self)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        def row(tag: str, cells: Sequence[str]) -> str:
+            *figures, words = map(html.escape, cells)
+            start = "".join(f"<{tag}>{figure}</{tag}>" for figure in figures)
+            return f'<tr>{start}<{tag} style="text-align:left">{words}</{tag}></tr>'
+
+        title, tables = self.layout(SHOWN)
+        parts = [f"<p><b>{html.escape(title)}</b></p>"]
+        for caption, headings, rows in tables:
+            body = row("th", headings) + "".join(row("td", cells) for cells in rows)
+            parts += [f"<p>{html.escape(caption)}</p>"] * bool(caption) + [f"<table>{body}</table>"]
+        # The classes keep MathJax from reading a user's dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

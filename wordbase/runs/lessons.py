@@ -1,0 +1,123 @@
+"""More text for a trained model: which words learn from it, and their examples."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
+from tqdm.auto import tqdm
+
+from wordbase.arrays import take
+from wordbase.errors import InputError
+from wordbase.randomness import hashed_below
+from wordbase.text import subsampling, windows
+from wordbase.text.corpus import Corpus, Source
+from wordbase.text.preparing import prepare
+from wordbase.text.vocabulary import Vocabulary
+
+_BACKGROUND = 1 << 20
+_CHUNK = 512
+
+
+class Text(NamedTuple):
+    """The new text, as `examples` reads it.
+
+    Attributes:
+      places: its windows, under its own word ids.
+      known_id: the model's id for each of those, or else the number of words that the model had.
+      background: the model's words, each about as often as a window of its old corpus held it.
+      blank: the number of words that the model had.
+    """
+
+    places: windows.Index
+    known_id: Int[Array, "words+1"]
+    background: Int[Array, "draws"]
+    blank: Int[Array, ""]
+
+
+class Lesson(NamedTuple):
+    """The words that learn, by their ids in `vocabulary` and in `text`, new words last.
+
+    `shares` is the part of each one's occurrences that the new text holds: 1 for a new word.
+    """
+
+    vocabulary: Vocabulary
+    text: Text
+    learners: Int[np.ndarray, "learners"]
+    in_text: Int[np.ndarray, "learners"]
+    shares: Float[np.ndarray, "learners"]
+
+
+def plan(
+    source: Source | Corpus, old: Vocabulary, settings: Any, *, old_words_learn: bool
+) -> Lesson:
+    """The new words are the `keep_words` if there are any, or else as training would choose."""
+    wanted = set(map(old.tokenizer.normalize, settings.keep_words))
+    corpus = source
+    if not isinstance(corpus, Corpus):
+        size = len(old) + len(wanted) if wanted else len(old) + settings.vocab_size
+        reading = dataclasses.replace(settings, keep_words=(*old.words, *wanted), vocab_size=size)
+        corpus = prepare(corpus, reading)
+    found, counts = corpus.vocabulary, np.array(corpus.vocabulary.counts)
+    if missing := sorted(word for word in wanted if word not in found and word not in old):
+        raise InputError(f"The text does not hold {missing!r:.200}. Add text that does.")
+    ids = old.ids_or(found.words, default=len(old))
+    is_old = ids < len(old)
+    is_new = ~is_old & [
+        word in wanted if wanted else count >= settings.min_count
+        for word, count in zip(found.words, found.counts, strict=True)
+    ]
+    if not is_old.any():
+        raise InputError("The text holds no word that the model knows, so it can teach nothing.")
+    if not (is_new.any() or old_words_learn):
+        raise InputError(
+            f"No word that the model lacks occurs min_count={settings.min_count} times in the "
+            "text. Lower `min_count`, or name the new `words`."
+        )
+    new, trained = np.flatnonzero(is_new), np.flatnonzero(is_old & old_words_learn)
+    in_text, learners = np.r_[trained, new], np.r_[ids[trained], len(old) + np.arange(len(new))]
+    totals = np.r_[old.counts, 0 * new]
+    totals[learners] += counts[in_text]
+    vocabulary = Vocabulary(
+        words=(*old.words, *(found.words[at] for at in new)),
+        counts=tuple(totals.tolist()),
+        tokenizer=old.tokenizer,
+        total=old.total + int(counts[in_text].sum()) * old_words_learn,
+    )
+    # A short text says little of how frequent a word is, so the model's own counts are used.
+    keep = subsampling.keep_chances(old.counts, old.total, settings.subsampling)
+    index = windows.build_index(corpus, np.r_[keep, 1][ids], settings.window)
+    seen = keep * old.counts
+    background = np.searchsorted(np.cumsum(seen) / seen.sum(), np.arange(_BACKGROUND) / _BACKGROUND)
+    arrays = (np.int32(array) for array in (np.r_[ids, len(old)], background, len(old)))
+    text = Text(index, *map(jax.device_put, arrays))
+    return Lesson(vocabulary, text, learners, in_text, counts[in_text] / totals[learners])
+
+
+def examples(
+    key: PRNGKeyArray, text: Text, word: Int[ArrayLike, ""], count: int, reach: int
+) -> tuple[Int[Array, "slots count"], Int[Array, "slots count"]]:
+    """The known words of windows around `word`, and as many from the background.
+
+    The new text's other windows would not do as negatives: they may all be on the same subject.
+    """
+    near = take(text.known_id, windows.around(key, text.places, jnp.full(count, word), reach))
+    far = take(text.background, hashed_below(key, _BACKGROUND, near.shape, first=2 * count))
+    return near, jnp.where(near < text.blank, far, near)
+
+
+def teach(
+    lesson: Lesson, learn: Callable[[np.ndarray, np.ndarray, np.ndarray], Any], progress: bool
+) -> Any:
+    """Joins the rows of `learn(learners, in_text, shares)` over chunks that have one shape."""
+    count = len(lesson.learners)
+    size = min(_CHUNK, 1 << (count - 1).bit_length())
+    chunks = np.minimum(np.arange(count + -count % size), count - 1).reshape(-1, size)
+    parts = [
+        jax.device_get(learn(lesson.learners[at], lesson.in_text[at], lesson.shares[at]))
+        for at in tqdm(chunks, desc="Learning", leave=False, disable=not progress)
+    ]
+    return jax.tree.map(lambda *rows: np.concatenate(rows)[:count], *parts)
