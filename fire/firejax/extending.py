@@ -7,26 +7,33 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from jaxtyping import Array, Float, Int, PRNGKeyArray
+from sklearn.preprocessing import normalize
 
 from firejax import gradients, optimizers, words
 from firejax.settings import FireSettings
+from firejax.similarity import WordTable
 from firejax.words import Tables, Words
 from wordbase.arrays import COMPILER_OPTIONS, settled
 from wordbase.runs import lessons
 
 _UPDATES = 100
 _WINDOWS = 2  # For each word in an update.
-_START_WINDOWS = 512
+_START_WINDOWS = 256
 _RATE = 0.02
 
 
-def learn(lesson: lessons.Lesson, tables: Tables, settings: FireSettings, progress: bool) -> Tables:
+def learn(
+    lesson: lessons.Lesson, table: WordTable, settings: FireSettings, progress: bool
+) -> Tables:
     """The learners' rows. An old word goes on from its own, by its share of a full step."""
-    frozen = jax.device_put(dict(tables))
+    sims = table.cross(table.references).T
+    sims -= sims.mean(axis=1, keepdims=True)
+    profiles = normalize(normalize(sims) - normalize(sims).mean(axis=0))
+    frozen = jax.device_put((dict(table.tables), profiles))
 
     def chunk(learners: np.ndarray, in_text: np.ndarray, shares: np.ndarray) -> Tables:
         key = jax.random.fold_in(jax.random.key(settings.seed), learners[0])
-        return _fit(key, lesson.text, frozen, learners, in_text, shares, settings)
+        return _fit(key, lesson.text, *frozen, learners, in_text, shares, settings)
 
     return lessons.teach(lesson, chunk, progress)
 
@@ -36,6 +43,7 @@ def _fit(
     key: PRNGKeyArray,
     text: lessons.Text,
     frozen: Tables,
+    profiles: Float[Array, "words references"],
     learners: Int[Array, "learners"],
     in_text: Int[Array, "learners"],
     shares: Float[Array, "learners"],
@@ -49,15 +57,9 @@ def _fit(
 
         return jax.vmap(one, out_axes=-1)(jax.random.split(key, len(in_text)), in_text)
 
-    def first_rows(table: Array, near: Array) -> Array:
-        """A new word starts as the mean of the words near it."""
-        sums = jax.lax.scan(
-            lambda total, ids: (total + table.at[ids].get(mode="fill", fill_value=0), None),
-            0 * table[learners],
-            near,
-        )[0]
-        mean = (sums.T / jnp.maximum(jnp.sum(near < text.blank, axis=0), 1)).T
-        return jnp.where(learners < text.blank, table[learners].T, mean.T).T
+    def add_profiles(total: Array, ids: Int[Array, "2 learners"]) -> tuple[Array, None]:
+        near, far = profiles.at[ids].get(mode="fill", fill_value=0)
+        return total + near - far, None
 
     def update(state: tuple[Tables, optax.OptState], key: PRNGKeyArray) -> tuple[tuple, None]:
         rows, moments = state
@@ -67,8 +69,11 @@ def _fit(
         return (moved, moments), None
 
     keys, optimizer = jax.random.split(key, _UPDATES + 1), optimizers.rmsprop(_RATE, _UPDATES)
-    near = draw(keys[0], _START_WINDOWS)[0]
-    start = {name: first_rows(table, near) for name, table in frozen.items()}
+    # A new word starts as the old word most like its neighbours. A mean of rows is like no word.
+    around = draw(keys[0], _START_WINDOWS).swapaxes(0, 1)
+    context, _ = jax.lax.scan(add_profiles, 0 * profiles[learners], around)
+    source = jnp.where(learners < text.blank, learners, jnp.argmax(context @ profiles.T, axis=1))
+    start = {name: table[source] for name, table in frozen.items()}
     return jax.lax.scan(update, (start, optimizer.init({"params": start})), keys[1:])[0][0]
 
 

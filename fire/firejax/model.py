@@ -182,7 +182,7 @@ class Model(WordModel):
         from firejax import extending
 
         old, settings = self.table, FireSettings.resolve(self.settings)
-        rows = extending.learn(lesson, old.tables, settings, progress)
+        rows = extending.learn(lesson, old, settings, progress)
         added = len(lesson.vocabulary) - len(self)
 
         def grown(table: np.ndarray, learned: np.ndarray) -> np.ndarray:

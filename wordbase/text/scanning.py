@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 import polars as pl
 from jaxtyping import Bool, Int
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from wordbase.errors import InputError
 from wordbase.text import tokenizer as patterns
