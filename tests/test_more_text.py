@@ -45,6 +45,7 @@ def test_old_words_move_by_their_share_of_the_new_text(model):
     [
         (["tea and milk"], [], "min_count=5"),
         (COCOA, ["chai"], r"does not hold \['chai'\]"),
+        ([*COCOA, "chai masala"], ["chai"], "near any word that the model knows"),
         (["quite other words"] * 9, [], "no word that the model knows"),
         (COCOA, "cocoa", "a list of words"),
     ],

@@ -19,13 +19,17 @@ from wordbase.runs import lessons
 _UPDATES = 100
 _WINDOWS = 2  # For each word in an update.
 _START_WINDOWS = 256
-_RATE = 0.02
+_RATE = 0.12
+_LABEL_SLOPE, _LABEL_MIDPOINT = 5.0, 0.3
 
 
 def learn(
     lesson: lessons.Lesson, table: WordTable, settings: FireSettings, progress: bool
 ) -> Tables:
-    """The learners' rows. An old word goes on from its own, by its share of a full step."""
+    """The learners' rows. An old word goes on from its own, in steps that follow its share.
+
+    They shrink with the square, because these few updates are much rougher than its training.
+    """
     sims = table.cross(table.references).T
     sims -= sims.mean(axis=1, keepdims=True)
     profiles = normalize(normalize(sims) - normalize(sims).mean(axis=0))
@@ -63,9 +67,13 @@ def _fit(
 
     def update(state: tuple[Tables, optax.OptState], key: PRNGKeyArray) -> tuple[tuple, None]:
         rows, moments = state
-        gradient = jax.grad(_loss)(rows, frozen, draw(key, _WINDOWS), settings)
+        partners = draw(key, _WINDOWS)
+        cosines = jnp.sum(profiles[partners] * guess, axis=-1)
+        expected = jax.nn.sigmoid(_LABEL_SLOPE * (cosines - _LABEL_MIDPOINT))
+        labels = (jnp.array([1, 0])[:, None, None] + expected) / 2  # Smoothed, as in training.
+        gradient = jax.grad(_loss)(rows, frozen, partners, labels, settings)
         steps, moments = optimizer.update({"params": gradient}, moments)
-        moved = jax.tree.map(lambda row, step: row + (step.T * shares).T, rows, steps["params"])
+        moved = jax.tree.map(lambda row, step: row + (step.T * shares**2).T, rows, steps["params"])
         return (moved, moments), None
 
     keys, optimizer = jax.random.split(key, _UPDATES + 1), optimizers.rmsprop(_RATE, _UPDATES)
@@ -73,12 +81,17 @@ def _fit(
     around = draw(keys[0], _START_WINDOWS).swapaxes(0, 1)
     context, _ = jax.lax.scan(add_profiles, 0 * profiles[learners], around)
     source = jnp.where(learners < text.blank, learners, jnp.argmax(context @ profiles.T, axis=1))
+    guess = context / jnp.maximum(jnp.linalg.norm(context, axis=1, keepdims=True), 1e-9)
     start = {name: table[source] for name, table in frozen.items()}
     return jax.lax.scan(update, (start, optimizer.init({"params": start})), keys[1:])[0][0]
 
 
 def _loss(
-    rows: Tables, frozen: Tables, partners: Int[Array, "2 slots learners"], settings: FireSettings
+    rows: Tables,
+    frozen: Tables,
+    partners: Int[Array, "2 slots learners"],
+    labels: Array,
+    settings: FireSettings,
 ) -> Float[Array, ""]:
     """Skip-gram's, on the words near each learner and as many from the background."""
 
@@ -90,7 +103,5 @@ def _loss(
     own = settled(words.from_tables(rows, settings.form))
     others = settled(jax.vmap(look_up)(partners.reshape(-1, partners.shape[-1])))
     sims = jax.vmap(lambda other: words.sim(own, other, gradients.integral))(others)
-    losses = optax.sigmoid_binary_cross_entropy(
-        sims.reshape(partners.shape), jnp.array([1, 0])[:, None, None]
-    )
+    losses = optax.sigmoid_binary_cross_entropy(sims.reshape(partners.shape), labels)
     return jnp.sum(losses * (partners < len(frozen["x"])))

@@ -1,13 +1,14 @@
 """More text for a trained model: which words learn from it, and their examples."""
 
 import dataclasses
+import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 from tqdm import tqdm
 
 from wordbase.arrays import take
@@ -19,6 +20,7 @@ from wordbase.text.preparing import prepare
 from wordbase.text.vocabulary import Vocabulary
 
 _BACKGROUND = 1 << 20
+_PLACES_TRIED = 32
 _CHUNK = 512
 
 
@@ -62,8 +64,6 @@ def plan(
         reading = dataclasses.replace(settings, keep_words=(*old.words, *wanted), vocab_size=size)
         corpus = prepare(corpus, reading)
     found, counts = corpus.vocabulary, np.array(corpus.vocabulary.counts)
-    if missing := sorted(word for word in wanted if word not in found and word not in old):
-        raise InputError(f"The text does not hold {missing!r:.200}. Add text that does.")
     ids = old.ids_or(found.words, default=len(old))
     is_old = ids < len(old)
     is_new = ~is_old & [
@@ -72,6 +72,15 @@ def plan(
     ]
     if not is_old.any():
         raise InputError("The text holds no word that the model knows, so it can teach nothing.")
+    # A short text says little of how frequent a word is, so the model's own counts are used.
+    keep = subsampling.keep_chances(old.counts, old.total, settings.subsampling)
+    index = windows.build_index(corpus, np.r_[keep, 1][ids], settings.window)
+    is_new[is_new] = _has_known_neighbor(index, np.flatnonzero(is_new), is_old, settings.window)
+    if missing := sorted(wanted - {*old.words, *itertools.compress(found.words, is_new)}):
+        raise InputError(
+            f"The text does not hold {missing!r:.200} near any word that the model knows. "
+            "Add text that does."
+        )
     if not (is_new.any() or old_words_learn):
         raise InputError(
             f"No word that the model lacks occurs min_count={settings.min_count} times in the "
@@ -87,9 +96,6 @@ def plan(
         tokenizer=old.tokenizer,
         total=old.total + int(counts[in_text].sum()) * old_words_learn,
     )
-    # A short text says little of how frequent a word is, so the model's own counts are used.
-    keep = subsampling.keep_chances(old.counts, old.total, settings.subsampling)
-    index = windows.build_index(corpus, np.r_[keep, 1][ids], settings.window)
     seen = keep * old.counts
     background = np.searchsorted(np.cumsum(seen) / seen.sum(), np.arange(_BACKGROUND) / _BACKGROUND)
     arrays = (np.int32(array) for array in (np.r_[ids, len(old)], background, len(old)))
@@ -121,3 +127,18 @@ def teach(
         for at in tqdm(chunks, desc="Learning", leave=False, disable=not progress)
     ]
     return jax.tree.map(lambda *rows: np.concatenate(rows)[:count], *parts)
+
+
+def _has_known_neighbor(
+    index: windows.Index,
+    words: Int[np.ndarray, "new"],
+    is_old: Bool[np.ndarray, "words"],
+    reach: int,
+) -> Bool[np.ndarray, "new"]:
+    """A word that is only ever among unknown words has nothing to learn from."""
+    text, places, starts = map(np.asarray, index)
+    spread = np.diff(starts)[words, None] * np.arange(_PLACES_TRIED) // _PLACES_TRIED
+    tried = places[starts[words, None] + spread]
+    return np.r_[is_old, False][text[tried[..., None] + np.arange(-reach, reach + 1)]].any(
+        axis=(1, 2)
+    )
