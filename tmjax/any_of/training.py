@@ -10,10 +10,8 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray
 from tmjax import machine
 from tmjax.any_of import clauses, rivals, sampling, weights
 from tmjax.any_of.machine import State, init
-from tmjax.literals import choose_literals
-from tmjax.model import Model
-from tmjax.pool import SAMPLE_TOKENS
 from tmjax.settings import TMSettings
+from tmjax.training import BaseTrainer
 from wordbase.arrays import COMPILER_OPTIONS, update_rows
 from wordbase.runs.loop import Advance
 from wordbase.text.corpus import Corpus
@@ -26,18 +24,12 @@ _BLOCK = 64  # Words whose weights stay in the cache together.
 _jit = functools.partial(jax.jit, compiler_options=COMPILER_OPTIONS)
 
 
-class Trainer:
+class Trainer(BaseTrainer):
     """Weights learn in every round, and clauses for `clause_rounds` rounds after the warm-up."""
 
-    unit = "rounds"
-
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
-        self.settings, self.total = settings.with_rounds(corpus.tokens_read)
-        self.vocabulary = corpus.vocabulary
-        self.literal_words = choose_literals(corpus.vocabulary, settings)
+        super().__init__(corpus, settings)
         self.index = sampling.build_index(corpus, settings)
-        self._sample = corpus.sample(SAMPLE_TOKENS)
-        self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
 
     def start(self) -> State:
         words, literals = len(self.vocabulary), len(self.literal_words)
@@ -64,11 +56,6 @@ class Trainer:
         metrics = machine.metrics(sum(figures) / len(figures), state.memory.shape[1])
         examples = until * words * (settings.batch_size // (2 * settings.accumulation)) * 2
         return Advance(state, until, {"examples": examples, **metrics})
-
-    def model(self, state: State) -> Model:
-        return Model.from_state(
-            state, self.vocabulary, self.literal_words, self.settings, self._sample
-        )
 
 
 _choose_rivals = _jit(rivals.choose)

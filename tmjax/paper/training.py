@@ -9,12 +9,10 @@ import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from tmjax import machine
-from tmjax.literals import choose_literals
 from tmjax.machine import Hyperparameters, Info, State
-from tmjax.model import Model
 from tmjax.paper import batched, exact, sampling
-from tmjax.pool import SAMPLE_TOKENS
 from tmjax.settings import TMSettings
+from tmjax.training import BaseTrainer
 from wordbase.arrays import COMPILER_OPTIONS
 from wordbase.errors import InputError
 from wordbase.runs.loop import Advance
@@ -28,18 +26,12 @@ _STRETCH_EXAMPLES = {"batched": 100_000, "exact": 2_000}  # About a second's wor
 _MAX_STRETCH_ROUNDS = 100
 
 
-class Trainer:
+class Trainer(BaseTrainer):
     """In each round every word is the target of one example."""
 
-    unit = "rounds"
-
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
-        self.settings, self.total = settings.with_rounds(corpus.tokens_read)
-        self.vocabulary = corpus.vocabulary
-        self.literal_words = choose_literals(corpus.vocabulary, settings)
+        super().__init__(corpus, settings)
         self.index = sampling.build_index(corpus, self.literal_words)
-        self._sample = corpus.sample(SAMPLE_TOKENS)
-        self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
 
     def start(self) -> State:
         settings = self.settings
@@ -57,11 +49,6 @@ class Trainer:
         state, means = _rounds(self._rounds_key, state, self.index, hyper, done, until, *shape)
         metrics = machine.metrics(means, settings.clauses)
         return Advance(state, until, {"examples": until * len(self.vocabulary), **metrics})
-
-    def model(self, state: State) -> Model:
-        return Model.from_state(
-            state, self.vocabulary, self.literal_words, self.settings, self._sample
-        )
 
 
 def choose_seeds(index: sampling.Index, settings: TMSettings) -> Int[np.ndarray, "seeds"]:

@@ -1,11 +1,32 @@
-"""The words that clauses can be made of."""
+"""What the trainers of both machines share."""
 
+from typing import Any
+
+import jax
 import numpy as np
 from jaxtyping import Int
 
+from tmjax.model import Model
+from tmjax.pool import SAMPLE_TOKENS
 from tmjax.settings import TMSettings
 from wordbase.errors import InputError
+from wordbase.text.corpus import Corpus
 from wordbase.text.vocabulary import Vocabulary
+
+
+class BaseTrainer:
+    unit = "rounds"
+
+    def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
+        self.settings, self.total = settings.with_rounds(corpus.tokens_read)
+        self.vocabulary = corpus.vocabulary
+        self.literal_words = choose_literals(corpus.vocabulary, settings)
+        self._sample = corpus.sample(SAMPLE_TOKENS)
+        self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
+
+    def model(self, state: Any) -> Model:
+        parts = (self.vocabulary, self.literal_words, self.settings, self._sample)
+        return Model.from_state(state, *parts)
 
 
 def choose_literals(vocabulary: Vocabulary, settings: TMSettings) -> Int[np.ndarray, "literals"]:
