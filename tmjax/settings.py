@@ -52,7 +52,7 @@ class TMSettings(RunSettings):
             raise InputError("seeded=False needs the paper's rule. Start from config=tmjax.PAPER.")
         elif self.margin > MAX_WEIGHT:
             raise InputError(f"margin={self.margin} must be at most {MAX_WEIGHT:,}.")
-        elif self.batch_size < 2 * self.accumulation:
+        elif not self.examples_per_label:
             raise InputError(
                 f"batch_size={self.batch_size} must be at least twice "
                 f"accumulation={self.accumulation}, to hold an example of each label."
@@ -61,6 +61,11 @@ class TMSettings(RunSettings):
     @property
     def required_words(self) -> Words:
         return self.keep_words + self.literal_words
+
+    @property
+    def examples_per_label(self) -> int:
+        """In a word's batch, for the default machine."""
+        return self.batch_size // (2 * self.accumulation)
 
     def with_rounds(self, tokens: int) -> tuple[Self, int]:
         """Settles `rounds`. More text has more to teach, up to what the margin can resolve."""

@@ -11,8 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 import tmjax
-from wordbase.errors import as_list
-from wordbase.text.bags import Text
+from wordbase.text.bags import Text, as_texts
 
 
 class ClauseVectorizer(TransformerMixin, BaseEstimator):
@@ -33,7 +32,7 @@ class ClauseVectorizer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Iterable[Text], y: object = None) -> Self:
         if self.model is None:
-            self.model_ = tmjax.train(_texts(X), config=self.config, progress=False)
+            self.model_ = tmjax.train(as_texts(X), config=self.config, progress=False)
         else:
             self.model_ = (
                 self.model if isinstance(self.model, tmjax.Model) else tmjax.load(self.model)
@@ -43,12 +42,12 @@ class ClauseVectorizer(TransformerMixin, BaseEstimator):
     def fit_transform(
         self, X: Iterable[Text], y: object = None
     ) -> Float[np.ndarray, "texts clauses"]:
-        texts = _texts(X)  # A generator can be read only once.
+        texts = as_texts(X)  # A generator can be read only once.
         return self.fit(texts).transform(texts)
 
     def transform(self, X: Iterable[Text]) -> Float[np.ndarray, "texts clauses"]:
         check_is_fitted(self)
-        return self.model_.encode(_texts(X))
+        return self.model_.encode(as_texts(X))
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         check_is_fitted(self)
@@ -58,8 +57,3 @@ class ClauseVectorizer(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
-
-
-def _texts(texts: Iterable[Text]) -> Iterable[Text]:
-    """A table is passed on as it is, to be refused: as a list it would be its headings."""
-    return texts if hasattr(texts, "columns") else as_list(texts, "texts")

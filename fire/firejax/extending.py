@@ -32,7 +32,8 @@ def learn(
     """
     sims = table.cross(table.references).T
     sims -= sims.mean(axis=1, keepdims=True)
-    profiles = normalize(normalize(sims) - normalize(sims).mean(axis=0))
+    units = normalize(sims)
+    profiles = normalize(units - units.mean(axis=0))
     frozen = jax.device_put((dict(table.tables), profiles))
 
     def chunk(learners: np.ndarray, in_text: np.ndarray, shares: np.ndarray) -> Tables:

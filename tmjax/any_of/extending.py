@@ -51,7 +51,7 @@ def _rounds(
     rounds: int,
     settings: TMSettings,
 ) -> Int16[Array, "learners clauses"]:
-    half = settings.batch_size // (2 * settings.accumulation)
+    half = settings.examples_per_label
     label, keys = jnp.arange(2 * half) < half, jax.random.split(key, (len(rows), rounds, 3))
 
     def all_rounds(learner: Array, row: Array) -> tuple[Array, None]:

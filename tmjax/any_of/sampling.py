@@ -37,7 +37,7 @@ def sample(
 
     An example joins `accumulation` windows, each less the word at its centre.
     """
-    half = settings.batch_size // (2 * settings.accumulation)
+    half = settings.examples_per_label
     shape, words = (settings.accumulation, 2 * half), len(index.place_starts) - 1
     number = jnp.arange(2 * half)
     label = number < half

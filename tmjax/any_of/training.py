@@ -54,7 +54,7 @@ class Trainer(BaseTrainer):
             state, means = _weight_round(key, state, self.index, pool, settings)
             figures.append(means)
         metrics = machine.metrics(sum(figures) / len(figures), state.memory.shape[1])
-        examples = until * words * (settings.batch_size // (2 * settings.accumulation)) * 2
+        examples = until * words * 2 * settings.examples_per_label
         return Advance(state, until, {"examples": examples, **metrics})
 
 

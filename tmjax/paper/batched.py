@@ -1,7 +1,7 @@
 """The fast step: a batch's feedback is counted against frozen clauses, then committed once.
 
 A batch must hold distinct targets, and at most `MAX_BATCH` of them. Each word's weights then
-change exactly as in the paper. docs/tsetlin.md says where the automata depart from it.
+change exactly as in the paper. docs/paper.md says where the automata depart from it.
 """
 
 from typing import NamedTuple

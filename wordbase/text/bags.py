@@ -11,13 +11,18 @@ from wordbase.text.vocabulary import Vocabulary
 Text = str | Iterable[str]  # A string, or its tokens.
 
 
+def as_texts(texts: Iterable[Text]) -> list[Text]:
+    """Refuses a table, which as a list would be its headings."""
+    if hasattr(texts, "columns") or isinstance(texts, Mapping):
+        raise InputError("The texts are a table. Pass its text column, such as table['text'].")
+    return as_list(texts, "texts")
+
+
 def count(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
     """Texts by words. A string is tokenised as the corpus was, and unknown words are left out."""
     import polars as pl  # Slow to import, and most queries are single words.
 
-    if hasattr(texts, "columns") or isinstance(texts, Mapping):
-        raise InputError("The texts are a table. Pass its text column, such as table['text'].")
-    items = [_checked(number, text) for number, text in enumerate(as_list(texts, "texts"))]
+    items = [_checked(number, text) for number, text in enumerate(as_texts(texts))]
     strings = pl.Series([text if isinstance(text, str) else "" for text in items], dtype=pl.String)
     split = strings.str.extract_all(vocabulary.tokenizer.pattern)
     lists = [text if isinstance(text, list) else () for text in items]
