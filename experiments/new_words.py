@@ -13,9 +13,8 @@ from absl import app, flags
 import firejax
 import tmjax
 from experiments import corpora
-from wordbase.evaluation import datasets
-from wordbase.evaluation.pairs import read_pairs
-from wordbase.evaluation.similarity import score_pairs
+from wordbase.evaluation import similarity
+from wordbase.evaluation.sets import GROUPS, SETS
 from wordbase.text.preparing import prepare
 
 JOINT = flags.DEFINE_string("joint", None, "A model that was trained on the corpus.", required=True)
@@ -28,7 +27,7 @@ REMOVED = 1_000
 def main(argv: list[str]) -> None:
     package: Any = {"tmjax": tmjax, "firejax": firejax}[KIND.value]
     paths, joint = corpora.paths(argv), package.load(JOINT.value)
-    sets = [read_pairs(datasets.fetch(dataset)) for dataset in datasets.SIMILARITY_SETS.values()]
+    sets = [similarity.read(SETS[name][1]) for name in GROUPS["six"]]
     named = {word.lower() for pairs in sets for pair in pairs for word in pair[:2] if word in joint}
     removed = set(np.random.default_rng(0).choice(sorted(named), REMOVED, replace=False).tolist())
     held = [
@@ -37,7 +36,7 @@ def main(argv: list[str]) -> None:
     ]
 
     def score(model: Any) -> float:
-        return statistics.fmean(score_pairs(model, pairs).spearman or 0 for pairs in held)
+        return statistics.fmean(similarity.score(model, pairs)["spearman"] or 0 for pairs in held)
 
     changes = {"stop_words": removed, "vocab_size": len(joint) - REMOVED}
     without = package.train(paths, WORKDIR.value, config=joint.settings, progress=False, **changes)

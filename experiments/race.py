@@ -20,8 +20,8 @@ from matplotlib.figure import Figure
 
 import firejax
 import tmjax
-from experiments import corpora, measures, word2vec
-from wordbase.evaluation.categories import purities
+from experiments import baselines, corpora, measures
+from wordbase.evaluation.suite import evaluate
 from wordbase.text.preparing import prepare
 
 TOKENS = flags.DEFINE_integer("tokens", None, "Use only so many tokens of the corpus.")
@@ -42,15 +42,14 @@ def write_tokens(paths: list[Path], tokens: int | None, output: Path) -> None:
     """Writes the words of the default vocabulary, one context on each line."""
     corpus = prepare(corpora.opening(paths, tokens) if tokens else paths, tmjax.TMSettings())
     print(corpus, flush=True)
-    with output.open("w", encoding="utf-8") as file:
-        file.writelines(f"{text}\n" for text in corpus.texts())
+    baselines.write_tokens(corpus, output)
 
 
 def measure(method: str, tokenized: Path, settings: dict[str, Any]) -> dict[str, Any]:
     began = time.perf_counter()
     model: Any
     if method == WORD2VEC:
-        model = word2vec.train(tokenized, **settings)
+        model = baselines.word2vec(tokenized, **settings)
     else:
         train: Callable[..., Any] = tmjax.train if method == TM else firejax.train
         model = train(tokenized, pretokenized=True, progress=False, **settings)
@@ -58,7 +57,7 @@ def measure(method: str, tokenized: Path, settings: dict[str, Any]) -> dict[str,
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # KiB on Linux.
     figures = {"seconds": seconds, "GB": peak, **measures.scores(model)}
     if method != FIRE:
-        found = purities(model)
+        found = {name: each["purity"] for name, each in evaluate(model, "categories").sets.items()}
         figures |= {**found, "purity": statistics.fmean(filter(None, found.values()))}
     print(f"{method}, {measures.line(settings)}: {measures.line(figures)}", flush=True)
     return figures

@@ -1,8 +1,12 @@
+import hashlib
+
+import pooch
 import pytest
 
 import firejax
 import tmjax
 from tests import planted
+from wordbase.evaluation import datasets
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +46,23 @@ def fire_folder(tmp_path_factory, corpus_file):
 @pytest.fixture(scope="session")
 def fire(fire_folder):
     return firejax.load(fire_folder)
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """Puts files in place of the standard sets. Any other is not to be had."""
+    registry = {}
+
+    def put(name, content):
+        content = content if isinstance(content, bytes) else content.encode()
+        (tmp_path / "cache" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "cache" / name).write_bytes(content)
+        registry[name] = (hashlib.sha256(content).hexdigest(), f"https://x.invalid/{name}")
+
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(pooch.HTTPDownloader, "__call__", offline)
+    monkeypatch.setattr(datasets, "registry", lambda: registry)
+    monkeypatch.setenv("WORDBASE_DATA", str(tmp_path / "cache"))
+    return put

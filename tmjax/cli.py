@@ -3,14 +3,18 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from absl import flags
 
 import tmjax
 from tmjax import exports
-from wordbase.commands import shared, shell, writing
+from wordbase.commands import evaluating, shared, shell, writing
 from wordbase.queries.display import Displayed
 from wordbase.runs import storage
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def _define_shown(values: flags.FlagValues, _: Sequence[str]) -> None:
@@ -44,6 +48,16 @@ def _clause(values: flags.FlagValues, folder: str, name: str) -> None:
     _show(values, model.explain_clause(clause, corpus, **writing.reading(values)))
 
 
+def _define_plot(values: flags.FlagValues) -> None:
+    flags.DEFINE_bool("map", False, "Draw a t-SNE map of the words instead.", flag_values=values)
+    flags.DEFINE_list("zoom", [], "Draw the map, enlarged around these words.", flag_values=values)
+
+
+def _draw(values: flags.FlagValues, folder: str, *words: str) -> "Figure":
+    model = tmjax.load(folder)
+    return model.plot_map(words, values.zoom) if values.map or values.zoom else model.plot(words)
+
+
 COMMANDS = (
     shared.train_command(tmjax.train, tmjax.TMSettings(), "rounds=100"),
     shared.neighbors_command(tmjax.load),
@@ -71,7 +85,14 @@ COMMANDS = (
         _define_clause,
         _clause,
     ),
-    shared.evaluate_command(tmjax.load),
+    evaluating.evaluate_command(tmjax.load),
+    writing.plot_command(
+        "Draw words joined to the clauses that they share.",
+        "MODEL WORD...",
+        "runs/wiki heart surgery love --output=graph.png",
+        _draw,
+        _define_plot,
+    ),
     writing.explore_command(tmjax.load, quotes=True),
     writing.export_command(tmjax.load, "vectors.txt", list(exports.FORMATS)),
     writing.add_command(tmjax.load),

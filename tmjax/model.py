@@ -24,7 +24,8 @@ from tmjax.positions import MEMORIZED
 from tmjax.settings import TMSettings
 from tmjax.table import WeightTable
 from wordbase.errors import InputError, as_list
-from wordbase.queries.model import PAGE_WORDS, WordModel
+from wordbase.queries.growing import GrowingModel
+from wordbase.queries.model import PAGE_WORDS
 from wordbase.queries.ranking import checked_topn
 from wordbase.runs import storage
 from wordbase.text import bags
@@ -33,6 +34,8 @@ from wordbase.text.corpus import Corpus, Source
 from wordbase.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from tmjax.any_of.machine import State as AnyOfState
     from tmjax.machine import State
     from wordbase.runs.lessons import Lesson
@@ -41,7 +44,7 @@ _BLOCK_TEXTS = 64
 _PAGE_SENTENCES = 3
 
 
-class Model(WordModel):
+class Model(GrowingModel):
     """Each word is a sparse row of weights on clauses, and similarity is the rows' cosine."""
 
     KIND = TMSettings.KIND
@@ -156,9 +159,7 @@ class Model(WordModel):
         """
         if isinstance(texts, str):
             return self.encode([texts])[0]
-        shares = bags.count(texts, self.vocabulary).astype(np.float64)
-        shares.data *= self.vocabulary.sif_weights[shares.indices]
-        weights = self.table
+        shares, weights = bags.weighted(texts, self.vocabulary), self.table
         vectors = np.zeros((shares.shape[0], weights.rows.shape[1]), np.float32)
 
         def fill(first: int) -> None:
@@ -172,9 +173,12 @@ class Model(WordModel):
             list(threads.map(fill, range(0, len(vectors), _BLOCK_TEXTS)))
         return vectors
 
-    def sentence_similarity(self, first: Text, second: Text) -> float:
-        """The cosine of two texts' vectors. It is 0 if one has no known word."""
-        return min(float(np.dot(*self.encode([first, second]))), 1.0)
+    def sentence_similarities(
+        self, firsts: Iterable[Text], seconds: Iterable[Text]
+    ) -> Float[np.ndarray, "pairs"]:
+        """The cosines of the texts' vectors."""
+        vectors = self.encode(bags.as_pairs(firsts, seconds))
+        return np.minimum(np.vecdot(*np.split(vectors, 2)), 1)
 
     def explain_sentences(self, first: Text, second: Text) -> PairExplanation:
         """The clauses that make up `sentence_similarity`, and those that set the texts apart."""
@@ -184,6 +188,20 @@ class Model(WordModel):
         vectors = self.encode(texts)
         names = [f'"{text if isinstance(text, str) else " ".join(text)}"' for text in texts]
         return explanations.of_pair((names[0], names[1]), vectors, self.clauses)
+
+    def plot(self, words: Iterable[str]) -> "Figure":
+        """A graph that joins some words to the clauses that they share, by their weights."""
+        from tmjax import plots
+
+        return plots.graph(self, self._distinct(words))
+
+    def plot_map(self, words: Iterable[str], zoom: Iterable[str] = ()) -> "Figure":
+        """A t-SNE map of the words, with an enlargement around each of `zoom`."""
+        from tmjax import plots
+
+        zoom = as_list(zoom, "words")
+        ids = self._distinct([*zoom, *as_list(words, "words")])
+        return plots.word_map(self, ids, self._distinct(zoom).tolist())
 
     def export(
         self, path: str | os.PathLike[str], format: str | None = None, *, overwrite: bool = False
@@ -234,6 +252,9 @@ class Model(WordModel):
         self, first: Int[np.ndarray, "first"], second: Int[np.ndarray, "second"]
     ) -> Float[np.ndarray, "first second"]:
         return self.table.cross(first, second)
+
+    def _distinct(self, words: Iterable[str]) -> Int[np.ndarray, "words"]:
+        return np.array(list(dict.fromkeys(self.vocabulary.ids(words))), np.int64)
 
     def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
         ids = np.array(list(terms), np.int64)

@@ -65,6 +65,9 @@ class WeightTable:
 
     def cross(self, first: Ids, second: Ids) -> Float[np.ndarray, "first second"]:
         """The cosine of each of `first` with each of `second`."""
+        if first is second and len(first) <= _BLOCK:  # BLAS then does half the work.
+            units = self._units(first)
+            return np.minimum(units @ units.T, 1)
         cosines = np.zeros((len(first), len(second)), np.float32)
         for left in range(0, len(second), 8 * _BLOCK):
             columns = slice(left, left + 8 * _BLOCK)
@@ -93,7 +96,9 @@ class WeightTable:
         return scipy.sparse.csr_array(layout, (shares.shape[0], found.shape[1])).toarray()
 
     def _units(self, ids: Ids) -> Float[np.ndarray, "ids clauses"]:
-        return self.rows[ids].toarray() * np.float32(self.scales[ids, None])
+        rows = self.rows[ids]
+        rows.data = rows.data * np.float32(self.scales[ids]).repeat(np.diff(rows.indptr))
+        return rows.toarray().astype(np.float32, copy=False)
 
     @functools.cached_property
     def _column_sizes(self) -> Int[np.ndarray, "clauses"]:

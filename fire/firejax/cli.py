@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from absl import flags
 
 import firejax
 from firejax import Model, Phrase
-from wordbase.commands import shared, shell, writing
-from wordbase.errors import InputError
-from wordbase.runs import storage
+from wordbase.commands import evaluating, shared, shell, writing
 
-_PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def _phrase(model: Model, text: str) -> Phrase:
@@ -33,20 +32,9 @@ def _senses(values: flags.FlagValues, folder: str, text: str) -> None:
     print(json.dumps(groups) if values.json else "\n".join(lines))
 
 
-def _define_plot(values: flags.FlagValues, _: Sequence[str]) -> None:
-    text = f"The picture to write: {', '.join(_PICTURE_SUFFIXES)}."
-    flags.DEFINE_string("output", None, text, required=True, flag_values=values)
-    writing.define_overwrite(values)
-
-
-def _plot(values: flags.FlagValues, folder: str, *texts: str) -> None:
-    output = Path(values.output).expanduser()
-    if output.suffix.lower() not in _PICTURE_SUFFIXES:
-        raise InputError(f"--output must end in one of {', '.join(_PICTURE_SUFFIXES)}.")
+def _draw(_: flags.FlagValues, folder: str, *texts: str) -> "Figure":
     model = firejax.load(folder)
-    with storage.writing(output, values.overwrite) as partial:
-        model.plot(*(_phrase(model, text) for text in texts)).savefig(partial, dpi=130)
-    print(f"Saved {output}.")
+    return model.plot(*(_phrase(model, text) for text in texts))
 
 
 COMMANDS = (
@@ -60,14 +48,12 @@ COMMANDS = (
         _define_senses,
         _senses,
     ),
-    shared.evaluate_command(firejax.load, Model.SCORES),
-    shell.Command(
-        "plot",
+    evaluating.evaluate_command(firejax.load, Model.SCORES),
+    writing.plot_command(
         "Draw the field of a word or a quoted phrase, or two fields overlaid.",
         "MODEL WORD [OTHER]",
         "runs/wiki bank --output=bank.png",
-        _define_plot,
-        _plot,
+        _draw,
     ),
     writing.explore_command(firejax.load, quotes=False),
     writing.export_command(firejax.load, "parameters.npz"),

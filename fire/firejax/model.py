@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING, Any, Self, overload
 import numpy as np
 from jaxtyping import Float, Int
 
-from firejax import scorers, senses
+from firejax import scorers, senses, sentences
 from firejax.phrases import Phrase
 from firejax.settings import FireSettings
 from firejax.similarity import Calibration, WordTable, spread_references
 from firejax.words import Form
 from wordbase.errors import InputError
-from wordbase.queries.model import PAGE_WORDS, WordModel
+from wordbase.queries.geometry import principal_points
+from wordbase.queries.growing import GrowingModel
+from wordbase.queries.model import PAGE_WORDS
+from wordbase.queries.ranking import highest
 from wordbase.runs import storage
 from wordbase.text import bags
+from wordbase.text.bags import Text
 from wordbase.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -26,7 +30,7 @@ if TYPE_CHECKING:
     from wordbase.runs.lessons import Lesson
 
 
-class Model(WordModel):
+class Model(GrowingModel):
     """Each word is a field and a measure. Wherever a word goes, a `Phrase` can go too."""
 
     KIND = FireSettings.KIND
@@ -72,12 +76,11 @@ class Model(WordModel):
             raise InputError(f"The phrase {word} belongs to another model.")
         return word
 
-    def sentence(self, text: str | Iterable[str]) -> Phrase:
+    def sentence(self, text: Text) -> Phrase:
         """The known words of a text or a token list, with SIF weights that add up to 1."""
-        counts = bags.count([text], self.vocabulary)
-        ids, weights = counts.indices, counts.data * self.vocabulary.sif_weights[counts.indices]
-        shares = (weights / weights.sum()).tolist()
-        return Phrase(self, {self.words[at]: share for at, share in zip(ids, shares, strict=True)})
+        shares = sentences.shares([text], self.vocabulary)
+        words = [self.words[at] for at in shares.indices]
+        return Phrase(self, dict(zip(words, shares.data.tolist(), strict=True)))
 
     def sim(self, first: "str | Phrase", second: "str | Phrase") -> float:
         """The raw sim that training fits: each field's integral over the other's measure."""
@@ -96,9 +99,12 @@ class Model(WordModel):
             return float(one.calibration.compare(self.sim(one, other), other.calibration))
         return super().similarity(first, second)
 
-    def sentence_similarity(self, first: str | Iterable[str], second: str | Iterable[str]) -> float:
-        """The similarity of two texts as `sentence`s. It is 0 if one has no known word."""
-        return self.similarity(self.sentence(first), self.sentence(second))
+    def sentence_similarities(
+        self, firsts: Iterable[Text], seconds: Iterable[Text]
+    ) -> Float[np.ndarray, "pairs"]:
+        """The `similarity` of two `sentence`s, over the geometric mean of theirs to themselves."""
+        shares = sentences.shares(bags.as_pairs(firsts, seconds), self.vocabulary)
+        return sentences.similarities(self.table, shares)
 
     def similarities(self, word: "str | Phrase") -> Float[np.ndarray, "words"]:
         """The similarity of a word or a phrase to every word."""
@@ -112,6 +118,16 @@ class Model(WordModel):
         """Groups of up to `topn` words, one group for each sense, the strongest first."""
         return [[self.words[at] for at in ids] for ids in senses.find(self[word], topn)]
 
+    def cloud(self, word: str, count: int) -> Float[np.ndarray, "count 2"]:
+        """Where the word's field meets the `count` words that it has most integral over.
+
+        Each stands at the location that adds most. Beyond two dimensions, the points are projected
+        on their principal components.
+        """
+        own = self.vocabulary.id(word)
+        points = self.table.meeting_points([own], [1], highest(self.table.integrals(own), count))
+        return points if self.table.dim <= 2 else principal_points(points @ points.T)
+
     def plot(self, word: "str | Phrase", other: "str | Phrase | None" = None) -> "Figure":
         """A field with its locations and sense groups, or two fields overlaid."""
         from firejax import plots
@@ -123,7 +139,7 @@ class Model(WordModel):
         if score not in self.SCORES:
             raise InputError(f"score={score!r} must be one of {', '.join(self.SCORES)}.")
         kind = {"raw": scorers.Raw, "standardised": scorers.Standardised}.get(score)
-        return kind(self.vocabulary, self.table) if kind else self
+        return kind(self) if kind else self
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
@@ -134,8 +150,6 @@ class Model(WordModel):
     def cross_by_id(
         self, first: Int[np.ndarray, "first"], second: Int[np.ndarray, "second"]
     ) -> Float[np.ndarray, "first second"]:
-        if len(first) > len(second):  # The table loops over the first.
-            return self.cross_by_id(second, first).T
         sims = self.table.cross(first, second)
         return self.calibration.of(first[:, None]).compare(sims, self.calibration.of(second))
 

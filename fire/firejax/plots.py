@@ -24,7 +24,7 @@ def field(phrase: Phrase) -> Figure:
     """The field, its own locations, and each sense's words where the field meets them most."""
     figure, axes = _canvas(str(phrase), phrase)
     groups = senses.find(phrase, _DOTS)[: len(_COLOURS)]
-    spots = [np.array([_meeting_point(phrase, word) for word in group]) for group in groups]
+    spots = [phrase.model.table.meeting_points(phrase.ids, phrase.weights, at) for at in groups]
     grid = _grid(axes, np.concatenate([phrase.locations, *spots]))
     values = phrase.field(grid)
     norm = CenteredNorm(float(np.median(values)))
@@ -78,12 +78,6 @@ def _grid(axes: Axes, points: Float[np.ndarray, "points 2"]) -> Float[np.ndarray
     x, y = (np.linspace(middle - reach, middle + reach, _GRID) for middle in centre)
     axes.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
     return np.stack(np.meshgrid(x, y), axis=-1)
-
-
-def _meeting_point(phrase: Phrase, word: int) -> Float[np.ndarray, "2"]:
-    """The word's location that adds most to the phrase's integral over it."""
-    other = phrase.model[phrase.model.words[word]]
-    return other.locations[np.argmax(phrase.field(other.locations) * other.masses)]
 
 
 def _draw_locations(axes: Axes, phrase: Phrase, colour: str, label: str) -> Line2D:

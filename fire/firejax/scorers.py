@@ -2,42 +2,73 @@
 
 import dataclasses
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from jaxtyping import Float
 
-from firejax.similarity import Calibration, WordTable
-from wordbase.text.vocabulary import Vocabulary
+from firejax import sentences
+from firejax.similarity import Calibration
+from wordbase.text import bags
+from wordbase.text.bags import Text
+
+if TYPE_CHECKING:
+    from firejax.model import Model
 
 
 @dataclasses.dataclass(frozen=True)
 class Raw:
-    """sim itself, the training logit."""
+    """sim itself, the training logit. All but pairs of words or sentences is left to the model."""
 
-    vocabulary: Vocabulary
-    table: WordTable
+    model: "Model"
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.model, name)
 
     def __contains__(self, word: object) -> bool:
-        return word in self.vocabulary
+        return word in self.model
 
     def pair_similarities(self, pairs: Iterable[tuple[str, str]]) -> Float[np.ndarray, "pairs"]:
         return self.table.paired(*self.vocabulary.pair_ids(pairs))
 
+    def sentence_similarities(
+        self, firsts: Iterable[Text], seconds: Iterable[Text]
+    ) -> Float[np.ndarray, "pairs"]:
+        shares = sentences.shares(bags.as_pairs(firsts, seconds), self.vocabulary)
+        return sentences.sims(self.table, shares)
+
 
 class Standardised(Raw):
-    """The logarithm of the reference's score, which depends on all the pairs that are asked for.
+    """The reference's scores, which depend on all the pairs that are asked for.
 
-    r(a, b) = sim(a, b) - (sim(a, a) + sim(b, b)) / 2 is standardised by each word's mean and
-    deviation over all the words of the pairs, repeats included.
+    Both start from r(a, b) = sim(a, b) - (sim(a, a) + sim(b, b)) / 2.
     """
 
     def pair_similarities(self, pairs: Iterable[tuple[str, str]]) -> Float[np.ndarray, "pairs"]:
+        """r by each word's mean and deviation over all the pairs' words, repeats included."""
         ids = self.vocabulary.pair_ids(pairs)
         if not ids.size:
             return np.zeros(0)
         distinct, places = np.unique(ids, return_inverse=True)
-        sims = self.table.cross(distinct, distinct)
-        r = sims - (sims.diagonal() + sims.diagonal()[:, None]) / 2
+        r = _relative(self.table.mutual(distinct))
         calibration = Calibration.from_sims(r[places.ravel()], ddof=1)
         first, second = places.reshape(ids.shape)
         return calibration.of(first).compare(r[first, second], calibration.of(second))
+
+    def sentence_similarities(
+        self, firsts: Iterable[Text], seconds: Iterable[Text]
+    ) -> Float[np.ndarray, "pairs"]:
+        """The exponential of r over each sentence's mean |r| with all the sentences."""
+        shares = sentences.shares(bags.as_pairs(firsts, seconds), self.vocabulary)
+        used = np.unique(shares.indices)
+        if not used.size:
+            return np.zeros(shares.shape[0] // 2)
+        r = _relative(shares[:, used] @ (shares[:, used] @ self.table.mutual(used)).T)
+        first, second = np.split(np.arange(len(r)), 2)
+        scales = np.maximum(abs(r).mean(axis=1), np.finfo(np.float32).tiny)
+        scores = np.exp(r[first, second] / np.sqrt(scales[first] * scales[second]))
+        return np.where(sentences.have_words(shares), scores, 0)
+
+
+def _relative(sims: Float[np.ndarray, "items items"]) -> Float[np.ndarray, "items items"]:
+    return sims - (sims.diagonal() + sims.diagonal()[:, None]) / 2

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
+from numpy.typing import ArrayLike
 
 from firejax import words
 from firejax.words import Form, Tables, Words
@@ -69,12 +70,37 @@ class WordTable:
         if second is not None and len(first) * len(second) <= self._block:
             sims = self.paired(np.repeat(first, len(second)), np.tile(second, len(first)))
             return sims.reshape(len(first), len(second))
+        if second is not None and len(first) > len(second):  # The loop is over the first.
+            return self.cross(second, first).T
         blocks = self._all if second is None else self._looked_up(second)
         sims = np.zeros((len(first), self.size if second is None else len(second)), np.float32)
         for row, word in zip(sims, (self.lookup([word]) for word in first), strict=True):
             for block, others in blocks:
                 row[block] = words.sim(word, others)
         return sims
+
+    def mutual(self, ids: Ids) -> Float[np.ndarray, "words words"]:
+        """`cross` of some words with themselves, in half the time."""
+        blocks = self._looked_up(ids)
+        one_way = np.array([self.integrals(word, blocks) for word in ids]).reshape(2 * [len(ids)])
+        return one_way + one_way.T
+
+    def integrals(
+        self, word: int, blocks: list[tuple[slice, Words]] | None = None
+    ) -> Float[np.ndarray, "words"]:
+        """I(word, other): its field over every word's measure."""
+        field = self.lookup([word]).field
+        parts = [words.integral(field, others.measure) for _, others in blocks or self._all]
+        return np.concatenate(parts)
+
+    def meeting_points(
+        self, ids: Ids, weights: ArrayLike, others: Ids
+    ) -> Float[np.ndarray, "others dim"]:
+        """Each other word's location that adds most to a weighted sum of fields' integral."""
+        locations, masses = self.lookup(others).measure
+        fields = self.lookup(ids).field([axis[..., None] for axis in locations])
+        strongest = np.argmax(fields @ weights * masses, axis=0)
+        return np.stack([axis[strongest, np.arange(len(others))] for axis in locations], axis=1)
 
     def calibrate(self) -> Calibration:
         return Calibration.from_sims(self.cross(self.references))

@@ -31,6 +31,13 @@ def test_a_phrase_is_near_the_topics_of_its_words(fire):
     assert nearest - {"the"} == {*planted.TOPICS[0], *planted.TOPICS[1]} - {"tea", "lake"}
 
 
+def test_a_cloud_is_where_the_field_meets_its_strongest_words(fire):
+    terms = [fire["tea"].field(fire[word].locations) * fire[word].masses for word in fire.words]
+    strongest = np.argsort([-each.sum() for each in terms])[:6]
+    expected = [fire[fire.words[at]].locations[terms[at].argmax()] for at in strongest]
+    assert fire.cloud("tea", 6) == pytest.approx(np.array(expected))
+
+
 def test_sentences_have_sif_weights(fire):
     counts = dict(zip(fire.words, fire.vocabulary.counts, strict=True))
     sif = {word: 1e-3 / (1e-3 + counts[word] / sum(counts.values())) for word in ("the", "tea")}

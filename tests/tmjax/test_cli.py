@@ -78,7 +78,22 @@ def test_evaluate(run, tm_folder, tmp_path):
     out = run("evaluate", tm_folder, "--pairs", tmp_path / "pairs.csv", "--json")[1]
     [result] = json.loads(out)["sets"].values()
     assert (result["pairs"], result["covered"]) == (29, 28)
-    assert result["spearman"] > 0.6
+    assert result["intervals"]["spearman"][1] > result["spearman"] > 0.6
+
+    (tmp_path / "vectors.txt").write_text("coffee 1 0\ntea 1 0.1\nriver 0 1\n")
+    models = tm_folder, tmp_path / "vectors.txt"
+    out = run("evaluate", *models, "--pairs", tmp_path / "pairs.csv", "--json")[1]
+    for name in models:
+        [result] = json.loads(out)[str(name)]["sets"].values()
+        assert result["covered"] == 3
+        assert result["spearman"] > 0.8
+
+
+def test_plot(run, tm_folder, tmp_path):
+    run("plot", tm_folder, *planted.TOPICS[0], f"--output={tmp_path / 'graph.svg'}")
+    run("plot", tm_folder, *planted.TOPICS[0], "--map", f"--output={tmp_path / 'map.svg'}")
+    assert " OR " in (tmp_path / "graph.svg").read_text()
+    assert " OR " not in (tmp_path / "map.svg").read_text()
 
 
 @pytest.mark.parametrize(

@@ -81,35 +81,6 @@ def neighbors_command(
     return Command("neighbors", summary, "MODEL WORD", "runs/wiki coffee --topn=5", define, run)
 
 
-def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
-    """A model with several `scores` gives each through its method `scorer`."""
-
-    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
-        flags.DEFINE_multi_string(
-            "pairs",
-            [],
-            "A file with two words and a score on each line. Repeat it for more. "
-            "Without it, the six standard sets are downloaded and used.",
-            flag_values=values,
-        )
-        flags.DEFINE_string("encoding", "utf-8", "Of those files (utf-8).", flag_values=values)
-        if scores:
-            flags.DEFINE_enum(
-                "score", scores[0], scores, "What to rank pairs by.", flag_values=values
-            )
-        define_json(values)
-
-    def run(values: flags.FlagValues, folder: str) -> None:
-        from wordbase.evaluation.similarity import evaluate
-
-        model = load(folder).scorer(values.score) if scores else load(folder)
-        report = evaluate(model, *values.pairs, encoding=values.encoding)
-        print(json.dumps(report.to_json()) if values.json else report)
-
-    summary = "Score a model against people's judgements of word similarity."
-    return Command("evaluate", summary, "MODEL", "runs/wiki --pairs=mine.csv --json", define, run)
-
-
 def _define_config(values: flags.FlagValues, words: Sequence[str], defaults: RunSettings) -> None:
     """Adds `--config=FILE` and `--config.NAME=VALUE`, which also works without a file."""
     given = [word.lstrip("-").partition("=") for word in words if word.startswith("-")]

@@ -17,7 +17,8 @@ _HELP = {"-h", "--help", "-help", "help"}
 class Command(NamedTuple):
     """`arguments` names the positional ones, the optional ones in square brackets.
 
-    `define` adds the command's flags, given the words that followed its name.
+    The last can be repeated if it has three dots. `define` adds the command's flags, given the
+    words that followed its name.
     """
 
     name: str
@@ -71,7 +72,8 @@ def _dispatch(program: str, commands: dict[str, Command], words: list[str]) -> N
     except Exception as error:  # A config file is the user's code, and can fail in any way.
         raise InputError(f"Cannot use the config: {type(error).__name__}: {error}.") from error
     named = command.arguments.split()
-    if not sum(not argument.startswith("[") for argument in named) <= len(given) <= len(named):
+    most = len(given) if "..." in command.arguments else len(named)
+    if not sum(not argument.startswith("[") for argument in named) <= len(given) <= most:
         raise flags.Error(f"{usage}. For example: {program} {name} {command.example}")
     command.run(values, *given)
 

@@ -1,6 +1,6 @@
 """The commands that make a file or another model from a model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +8,12 @@ from absl import flags
 
 from wordbase.commands.shared import Load
 from wordbase.commands.shell import Command
+from wordbase.errors import InputError
 from wordbase.queries.model import PAGE_WORDS
 from wordbase.runs import storage
 
 
-def define_overwrite(values: flags.FlagValues) -> None:
+def _define_overwrite(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("overwrite", False, "Replace the file if it exists.", flag_values=values)
 
 
@@ -36,7 +37,7 @@ def explore_command(load: Load, *, quotes: bool) -> Command:
         flags.DEFINE_integer("words", PAGE_WORDS, text, flag_values=values)
         if quotes:
             define_text(values, "Text to quote sentences from. Without it, the page quotes none.")
-        define_overwrite(values)
+        _define_overwrite(values)
 
     def run(values: flags.FlagValues, folder: str, output: str) -> None:
         text = {"corpus": text_paths(values) or None, **reading(values)} if quotes else {}
@@ -52,7 +53,7 @@ def export_command(load: Load, example: str, formats: Sequence[str] = ()) -> Com
         if formats:
             text = "The default follows the name: .txt, .vec, .bin, .npz or .json."
             flags.DEFINE_enum("format", None, formats, text, flag_values=values)
-        define_overwrite(values)
+        _define_overwrite(values)
 
     def run(values: flags.FlagValues, folder: str, output: str) -> None:
         chosen = {"format": values.format} if formats else {}
@@ -61,6 +62,33 @@ def export_command(load: Load, example: str, formats: Sequence[str] = ()) -> Com
 
     summary = "Write a model in a format that other tools read."
     return Command("export", summary, "MODEL OUTPUT", f"runs/wiki {example}", define, run)
+
+
+def plot_command(
+    summary: str,
+    arguments: str,
+    example: str,
+    draw: Callable[..., Any],
+    define_own: Callable[[flags.FlagValues], None] = lambda _: None,
+) -> Command:
+    """`draw` turns the flags and the arguments into a figure."""
+    suffixes = (".png", ".svg", ".pdf", ".jpg")
+
+    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        text = f"The picture to write: {', '.join(suffixes)}."
+        flags.DEFINE_string("output", None, text, required=True, flag_values=values)
+        define_own(values)
+        _define_overwrite(values)
+
+    def run(values: flags.FlagValues, *given: str) -> None:
+        output = Path(values.output).expanduser()
+        if output.suffix.lower() not in suffixes:
+            raise InputError(f"--output must end in one of {', '.join(suffixes)}.")
+        with storage.writing(output, values.overwrite) as partial:
+            draw(values, *given).savefig(partial, dpi=130)
+        print(f"Saved {output}.")
+
+    return Command("plot", summary, arguments, example, define, run)
 
 
 def add_command(load: Load) -> Command:

@@ -1,52 +1,50 @@
-"""Categorisation: whether clusters of a model's vectors are people's categories of words."""
+"""Categorisation: whether clusters of a model's words are people's categories."""
 
 import csv
-import statistics
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
-from wordbase.evaluation import datasets
+from wordbase.evaluation import datasets, estimates
+from wordbase.evaluation.protocol import Embedding, known, spelt
+from wordbase.evaluation.report import SetScore
+from wordbase.queries.geometry import points
 
 _SEEDS = 10
 
 
-class Vectors(Protocol):
-    """All that this evaluation needs of a model. gensim's `KeyedVectors` has it too."""
-
-    def __contains__(self, word: object) -> bool: ...
-
-    def __getitem__(self, words: list[str]) -> np.ndarray: ...
+def read(source: str) -> dict[str, str]:
+    rows = csv.DictReader(datasets.lines(f"categorization/{source}.csv"))
+    return {row["word"].lower(): row["category"] for row in rows if row["word"]}
 
 
-def purities(model: Vectors) -> dict[str, float | None]:
-    """The purity on each standard set."""
-    return {name: purity(model, _read(dataset)) for name, dataset in datasets.CATEGORY_SETS.items()}
+def score(
+    model: Embedding, categories: Mapping[str, str], peers: Sequence[Embedding] = ()
+) -> SetScore:
+    """Purity: the share of the words whose category is the commonest in their KMeans cluster.
 
-
-def purity(model: Vectors, categories: Mapping[str, str]) -> float | None:
-    """The share of the known words whose category is the commonest in their KMeans cluster.
-
-    There is a cluster for each category, and the result is a mean over seeds. It is None unless
-    the model knows words of two categories.
+    There is a cluster for each category, and the result is a mean over seeds. The interval
+    resamples the words, and keeps the clusters.
     """
-    words = [word for word in categories if word in model]
-    truth = [categories[word] for word in words]
-    if len(set(truth)) < 2:
-        return None
-    vectors = normalize(model[words])
+    shared = known(categories, [model, *peers])
+    words = [word for word in categories if word in shared]
+    names, truth = np.unique([categories[word] for word in words], return_inverse=True)
+    purity = None
+    if len(names) > 1:
+        asked = [spelt(model, word) for word in words]
+        with threadpool_limits(1):  # On so few points, threads only wait for one another.
+            # The column of zeros stands in where no word is similar to anything.
+            units = normalize(np.c_[points(model.similarity_matrix(asked, asked)), 0 * truth])
+            hits = np.mean([_hits(units, truth, seed) for seed in range(_SEEDS)], axis=0)
+        purity = estimates.bootstrap(estimates.share, hits)
+    return SetScore({"purity": purity}, "words", len(categories), len(words))
 
-    def once(seed: int) -> float:
-        clusters = KMeans(len(set(truth)), n_init=5, random_state=seed).fit_predict(vectors)
-        return contingency_matrix(truth, clusters).max(axis=0).sum() / len(words)
 
-    return statistics.fmean(map(once, range(_SEEDS)))
-
-
-def _read(dataset: datasets.Dataset) -> dict[str, str]:
-    with datasets.fetch(dataset).open(encoding="utf-8", newline="") as file:
-        return {row["word"].lower(): row["category"] for row in csv.DictReader(file) if row["word"]}
+def _hits(units: np.ndarray, truth: np.ndarray, seed: int) -> np.ndarray:
+    found = KMeans(truth.max() + 1, n_init=5, random_state=seed).fit_predict(units)
+    _, clusters = np.unique(found, return_inverse=True)
+    return contingency_matrix(truth, clusters).argmax(axis=0)[clusters] == truth

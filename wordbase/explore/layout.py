@@ -2,8 +2,8 @@
 
 import numpy as np
 from jaxtyping import Float
-from sklearn.manifold import TSNE
 
+from wordbase.queries.geometry import t_sne
 from wordbase.queries.model import WordModel
 
 _LANDMARKS = 2_000
@@ -21,14 +21,7 @@ def positions(model: WordModel, count: int) -> Float[np.ndarray, "count 2"]:
         if count > _LANDMARKS
         else np.arange(count)
     )
-    mutual = model.cross_by_id(landmarks, landmarks)
-    distances = (mutual.max() - mutual) * ~np.eye(len(landmarks), dtype=bool)
-    perplexity = min(15, len(landmarks) / 5)
-    tsne = TSNE(
-        metric="precomputed", init="random", perplexity=perplexity, max_iter=500, random_state=0
-    )
-    anchors = tsne.fit_transform(distances)
-    anchors = (anchors - anchors.min(axis=0)) / (np.ptp(anchors, axis=0) + 1e-9)
+    anchors = t_sne(model.cross_by_id(landmarks, landmarks))
     parts = []
     for ids in np.array_split(np.arange(count), count // _BLOCK + 1):
         nearest = np.argpartition(-model.cross_by_id(ids, landmarks), range(_NEAREST), axis=1)

@@ -1,4 +1,4 @@
-"""What every trained model does: look words up, compare them, and save itself."""
+"""What every model does: look words up, compare them, and save itself."""
 
 import abc
 import functools
@@ -8,20 +8,17 @@ import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from wordbase.errors import InputError, as_list
+from wordbase.queries.geometry import principal_points
 from wordbase.queries.ranking import checked_topn, highest
 from wordbase.runs import storage
-from wordbase.runs.run_settings import RunSettings
-from wordbase.text.corpus import Corpus, Source
+from wordbase.text.bags import Text
 from wordbase.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from wordbase.runs.lessons import Lesson
 
 PAGE_WORDS = 20_000  # The most words on a page, unless more are asked for.
 MODEL_FOLDER = "model"  # Its place in a run's work folder.
@@ -37,7 +34,6 @@ class WordModel(abc.ABC):
     """
 
     KIND: ClassVar[str]
-    SETTINGS: ClassVar[type[RunSettings]]
 
     def __init__(
         self, vocabulary: Vocabulary, arrays: dict[str, np.ndarray], settings: dict[str, Any]
@@ -66,8 +62,10 @@ class WordModel(abc.ABC):
         """The similarity of a weighted sum of word ids to every word."""
 
     @abc.abstractmethod
-    def _taught(self, lesson: "Lesson", progress: bool) -> Self:
-        """A copy in which the lesson's words have learned from it."""
+    def sentence_similarities(
+        self, firsts: Iterable[Text], seconds: Iterable[Text]
+    ) -> Float[np.ndarray, "pairs"]:
+        """`sentence_similarity` for many pairs in one call."""
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -92,6 +90,10 @@ class WordModel(abc.ABC):
     def pair_similarities(self, pairs: Iterable[tuple[str, str]]) -> Float[np.ndarray, "pairs"]:
         """`similarity` for many pairs in one call."""
         return self.similarities_by_id(*self.vocabulary.pair_ids(pairs))
+
+    def sentence_similarity(self, first: Text, second: Text) -> float:
+        """The similarity of two strings or token lists. It is 0 if one has no known word."""
+        return float(self.sentence_similarities([first], [second])[0])
 
     def similarity_matrix(
         self, words: Iterable[str], others: Iterable[str] | None = None
@@ -136,42 +138,10 @@ class WordModel(abc.ABC):
             .argmin()
         ]
 
-    def add_words(self, text: Source | Corpus, words: Iterable[str] = (), **options: Any) -> Self:
-        """Returns a copy that also knows the new words of `text`. Old words keep their answers.
-
-        Args:
-          text: anything that `train` reads.
-          words: the words to add, however rare. By default, all that occur `min_count` times.
-          **options: `min_count`, `encoding` and `text_column` as in `train`, and `progress`.
-        """
-        return self._extended(text, as_list(words, "words"), False, **options)
-
-    def continue_training(self, text: Source | Corpus, **options: Any) -> Self:
-        """Like `add_words`, but old words learn too, each by `text`'s share of its occurrences."""
-        return self._extended(text, [], True, **options)
-
-    def _extended(
-        self,
-        text: Source | Corpus,
-        words: list[str],
-        old_words_learn: bool,
-        *,
-        min_count: int | None = None,
-        encoding: str = "utf-8",
-        text_column: str = "",
-        progress: bool = True,
-    ) -> Self:
-        from wordbase.runs import lessons
-
-        reading: dict[str, Any] = {
-            "keep_words": words,
-            "encoding": encoding,
-            "text_column": text_column,
-        }
-        reading |= {} if min_count is None else {"min_count": min_count}
-        settings = self.SETTINGS.resolve(self.settings, **reading)
-        lesson = lessons.plan(text, self.vocabulary, settings, old_words_learn=old_words_learn)
-        return self._taught(lesson, progress)
+    def cloud(self, word: str, count: int) -> Float[np.ndarray, "count 2"]:
+        """The `count` words nearest to `word`, on their first two principal components."""
+        nearest = np.array(highest(self._scores({self.vocabulary.id(word): 1}), count))
+        return principal_points(self.cross_by_id(nearest, nearest))
 
     def _parts(self, word: Any) -> dict[int, float]:
         """One term of a query, as weighted word ids."""

@@ -38,6 +38,21 @@ def count(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_ar
     return scipy.sparse.csr_array((ones, cells), (len(items), len(vocabulary)))
 
 
+def weighted(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
+    """`count`, times each word's SIF weight."""
+    weights = count(texts, vocabulary).astype(np.float64)
+    weights.data *= vocabulary.sif_weights[weights.indices]
+    return weights
+
+
+def as_pairs(firsts: Iterable[Text], seconds: Iterable[Text]) -> list[Text]:
+    """The first texts, and then as many second ones."""
+    firsts, seconds = as_texts(firsts), as_texts(seconds)
+    if len(firsts) != len(seconds):
+        raise InputError(f"Cannot pair {len(firsts):,} texts with {len(seconds):,}.")
+    return firsts + seconds
+
+
 def _checked(number: int, text: object) -> str | list[str]:
     if isinstance(text, str):
         return text

@@ -1,92 +1,93 @@
-import hashlib
+import json
 
 import numpy as np
-import pooch
 import pytest
+import scipy.stats
+from gensim.models import KeyedVectors
 
 from wordbase.errors import InputError
-from wordbase.evaluation import datasets
-from wordbase.evaluation.pairs import read_pairs
-from wordbase.evaluation.similarity import SetScore, evaluate
-
-PAIRS = [("tiger", "cat", 7.35), ("nan", "123", 1.0), ("cup", "mug", 9.0)]
+from wordbase.evaluation import estimates, similarity
+from wordbase.evaluation.pairs import ScoredPair
+from wordbase.evaluation.suite import compare, evaluate
+from wordbase.vectors.model import Vectors
 
 
 class Lengths:
     """Words are as similar as they are long."""
 
+    def __init__(self, longest=9):
+        self.longest = longest
+
     def __contains__(self, word):
-        return word.islower()
+        return word.islower() and len(word) <= self.longest
 
     def pair_similarities(self, pairs):
         return np.array([len(first + second) for first, second in pairs])
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def saved(text):
-        (tmp_path / "pairs.txt").write_bytes(text.encode())
-        return tmp_path / "pairs.txt"
-
-    return saved
+def pairs(tmp_path):
+    (tmp_path / "pairs").write_text("a b 1\nAa B 3\naaa b 2\naaaa b 4\n7 b 9")
+    return tmp_path / "pairs"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "tiger\tcat\t7.35\nnan\t123\t1\ncup\tmug\t9\n",
-        "# Some, notes, here\nWord 1 Word 2 Human (mean)\ntiger cat 7.35\nnan 123 1\ncup  mug 9",
-        '\ufeffa,b,c\r\n"tiger","cat","7,35"\r\n\r\nnan, 123, 1\r\ncup,mug,9,\r\n,,\r\n',
-        "sep=;\nMy pairs;;\nword1;word2;score\ntiger;cat;7,35\nnan;123;1\ncup;mug;9\n",
-        ",a,b,c\n0,tiger,cat,7.35\n1,nan,123,1\n2,cup,mug,9\n",
-        "a\tb\tPOS\tconc\tSimLex999\ntiger\tcat\tN\t2\t7.35\nnan\t123\tN\t2\t1\ncup\tmug\tN\t2\t9",
-    ],
-)
-def test_pairs_as_people_save_them(saved, text):
-    assert read_pairs(saved(text)) == PAIRS
+def test_the_measures_are_over_the_covered_pairs(pairs):
+    [score] = evaluate(Lengths(), pairs=pairs).sets.values()
+    assert (score.size, score.covered) == (5, 4)
+    assert score["spearman"] == pytest.approx(0.8)
+    assert score["kendall"] == pytest.approx(4 / 6)
+    assert score["cosine"] == pytest.approx(39 / (30 * 54) ** 0.5)
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "holds no pairs"),
-        ("a,b,1\nc,d,n/a\ne,f,2", "line 2 is not"),
-        ("c,d,n/a\na,b,1\ne,f,2", "line 1 is not"),
-        ("c,d,\na,b,1\ne,f,2", "line 1 is not"),
-        ("a,b,1\nc,,3\ne,f,2", "line 2 is not"),
-        ("a,b,7,35\nc,d,1,5", "which column"),
-        ("x,y,score\na,b,7,35\nc,d,1,5", "which column"),
-    ],
-)
-def test_unclear_pairs_are_refused(saved, text, message):
-    with pytest.raises(InputError, match=message):
-        read_pairs(saved(text))
+def test_compared_models_are_scored_on_the_same_pairs(pairs):
+    reports = compare({"all": Lengths(), "short": Lengths(3)}, pairs=[pairs])
+    assert [report.mean for report in reports.values()] == pytest.approx([0.5, 0.5])
 
 
-def test_spearman_is_over_the_covered_pairs(saved):
-    report = evaluate(Lengths(), saved("a b 1\nAa B 3\naaa b 2\naaaa b 4\n7 b 9"))
-    assert list(report.sets.values()) == [SetScore(pytest.approx(0.8), pairs=5, covered=4)]
+@pytest.mark.parametrize("longest", [0, 1])
+def test_too_few_pairs_have_no_score(pairs, longest):
+    report = evaluate(Lengths(longest), pairs=pairs)
+    assert json.loads(json.dumps(report.to_json(), allow_nan=False))["mean"] is None
+    assert f"{longest} of 5" in str(report)
 
 
-def test_too_few_pairs_have_no_score(saved):
-    report = evaluate(Lengths(), saved("a b 1\n7 b 9"))
-    assert report.mean is None
-    assert "1 of 2" in str(report)
+def test_a_constant_has_no_correlation():
+    human = np.arange(7.0)
+    for statistic in (estimates.pearson, estimates.spearman, estimates.kendall):
+        assert estimates.bootstrap(statistic, human, np.full(7, 0.1)) is None
 
 
-def test_sets_come_from_the_cache_or_the_error_says_where_to_put_them(tmp_path, monkeypatch):
-    def offline(*_, **__):
-        raise ConnectionError
+def test_it_agrees_with_gensim_on_a_cased_file(tmp_path):
+    random = np.random.default_rng(0)
+    words = [f"{start}{number}" for number in range(30) for start in random.permutation(["w", "W"])]
+    theirs = KeyedVectors(5)
+    theirs.add_vectors(words, random.normal(size=(60, 5)))
+    theirs.save_word2vec_format(tmp_path / "vectors")
+    rows = [f"w{a}\tW{b + 15}\t{b % 7}" for a, b in random.integers(0, [15, 20], (99, 2))]
+    (tmp_path / "pairs").write_text("\n".join(rows))
+    _, spearman, missing = theirs.evaluate_word_pairs(tmp_path / "pairs")
+    [score] = evaluate(Vectors.read(tmp_path / "vectors"), pairs=tmp_path / "pairs").sets.values()
+    assert score["spearman"] == pytest.approx(spearman.statistic)
+    assert 100 * (1 - score.covered / score.size) == pytest.approx(missing)
+    assert missing > 0
 
-    monkeypatch.setattr(pooch.HTTPDownloader, "__call__", offline)
-    monkeypatch.setenv("WORDBASE_DATA", str(tmp_path))
-    dataset = datasets.Dataset(
-        "sets/a.txt", "https://x.invalid/a", hashlib.sha256(b"a").hexdigest()
-    )
-    with pytest.raises(InputError, match=f"a.txt.*https://x.invalid/a into {tmp_path}/sets"):
-        datasets.fetch(dataset)
-    (tmp_path / dataset.path).write_text("changed")
-    with pytest.raises(InputError, match="true copy"):
-        datasets.fetch(dataset)
-    (tmp_path / dataset.path).write_text("a")
-    assert datasets.fetch(dataset) == tmp_path / dataset.path
+
+def test_the_interval_is_as_wide_as_theory_says():
+    first, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    found = estimates.bootstrap(estimates.pearson, first, first + noise)
+    expected = scipy.stats.pearsonr(first, first + noise).confidence_interval()
+    assert found.interval == pytest.approx(expected, abs=0.005)
+
+
+def test_a_difference_has_a_paired_interval():
+    pairs = [ScoredPair("a" * (number % 9 + 1), "b", number) for number in range(40)]
+    one, other = (similarity.score(Lengths(), pairs).measures["spearman"] for _ in range(2))
+    assert np.ptp(one.interval) > 0.2
+    assert (one - other).interval == (0, 0)
+
+
+def test_sets_are_named_in_any_case(cache):
+    cache("similarity/EN-RG-65.txt", "a b 1\r\naa b 2\r\naaa b 3\r\n")
+    assert evaluate(Lengths(), "rg-65").sets["RG-65"]["spearman"] == pytest.approx(1)
+    with pytest.raises(InputError, match="Did you mean 'simlex-999'"):
+        evaluate(Lengths(), ["simlex"])

@@ -1,0 +1,54 @@
+"""Many pairs of sentences at once. A matrix of `shares` holds all the firsts, then the seconds."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import scipy
+from jaxtyping import Float
+
+from firejax.similarity import Calibration, WordTable
+from wordbase.text import bags
+from wordbase.text.bags import Text
+from wordbase.text.vocabulary import Vocabulary
+
+_BLOCK_WORD_PAIRS = 1 << 20
+
+
+def shares(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
+    """Texts by words: SIF weights that add up to 1 in each text."""
+    weights = bags.weighted(texts, vocabulary)
+    weights.data /= weights.sum(axis=1).repeat(np.diff(weights.indptr))
+    return weights
+
+
+def sims(table: WordTable, shares: "scipy.sparse.csr_array") -> Float[np.ndarray, "pairs"]:
+    """Each pair's raw sim, which is a weighted sum over its pairs of words."""
+    starts, sizes = np.split(shares.indptr[:-1], 2), np.split(np.diff(shares.indptr), 2)
+    ends = np.cumsum(np.int64(sizes[0]) * sizes[1])
+    found, total = np.zeros(len(ends)), ends[-1:].sum()
+    for first in range(0, total, _BLOCK_WORD_PAIRS):
+        numbers = np.arange(first, min(first + _BLOCK_WORD_PAIRS, total))
+        pair = np.searchsorted(ends, numbers, "right")
+        row, column = np.divmod(ends[pair] - 1 - numbers, sizes[1][pair])
+        one, other = starts[0][pair] + row, starts[1][pair] + column
+        terms = table.paired(shares.indices[one], shares.indices[other])
+        found += np.bincount(pair, terms * shares.data[one] * shares.data[other], len(ends))
+    return found
+
+
+def similarities(table: WordTable, shares: "scipy.sparse.csr_array") -> Float[np.ndarray, "pairs"]:
+    """`sims`, calibrated as words are, and then over each sentence's own, as in a cosine.
+
+    Otherwise a sentence of unrelated words would be less like itself than two short ones are alike.
+    """
+    used, texts = np.unique(shares.indices), np.arange(shares.shape[0])
+    calibration = Calibration.from_sims((shares[:, used] @ table.cross(used, table.references)).T)
+    own = calibration.compare(sims(table, shares[np.tile(texts, 2)]), calibration)
+    norms = np.sqrt(np.prod(np.split(np.maximum(own, 1), 2), axis=0))  # It can be 0 or less.
+    first, second = map(calibration.of, np.split(texts, 2))
+    return np.where(have_words(shares), first.compare(sims(table, shares), second) / norms, 0)
+
+
+def have_words(shares: "scipy.sparse.csr_array") -> np.ndarray:
+    """Whether both texts of each pair hold a known word."""
+    return np.logical_and(*np.split(np.diff(shares.indptr), 2))

@@ -1,0 +1,6 @@
+"""Text classification: how well a BiLSTM learns from a model's frozen word vectors."""
+
+from wordbase.evaluation.classification.data import Splits, read
+from wordbase.evaluation.classification.scoring import score
+
+__all__ = ["Splits", "read", "score"]

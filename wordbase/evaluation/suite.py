@@ -1,0 +1,83 @@
+"""The standard sets, and the calls that score models on them."""
+
+import importlib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from wordbase.errors import InputError, suggest
+from wordbase.evaluation.estimates import Estimate
+from wordbase.evaluation.pairs import read_pairs
+from wordbase.evaluation.protocol import Embedding
+from wordbase.evaluation.report import Measures, Report, SetScore
+from wordbase.evaluation.sets import GROUPS, SETS
+
+Paths = Iterable[str | os.PathLike[str]]
+
+
+def evaluate(
+    model: Embedding, sets: str | Iterable[str] = (), pairs: Paths = (), encoding: str = "utf-8"
+) -> Report:
+    """Scores a model. Without `sets` or `pairs`, that is on the six word similarity sets.
+
+    Args:
+      model: one of ours, or anything with the methods of `protocol.Embedding` that the sets need.
+      sets: names of standard sets, or of groups of them. docs/evaluation.md lists both.
+      pairs: your own files of word pairs.
+      encoding: that of those files.
+    """
+    return compare({"Scores": model}, sets, pairs, encoding)["Scores"]
+
+
+def compare(
+    models: Mapping[str, Embedding],
+    sets: str | Iterable[str] = (),
+    pairs: Paths = (),
+    encoding: str = "utf-8",
+) -> dict[str, Report]:
+    """`evaluate` for several models, on the items that they all cover."""
+    paths = [pairs] if isinstance(pairs, str | os.PathLike) else pairs
+    own = {str(path): read_pairs(Path(path).expanduser(), encoding) for path in paths}
+    chosen: dict[str, dict[str, Any]] = {"similarity": own} if own else {}
+    for name in expand(sets or ([] if own else "six")):
+        task, source = SETS[name]
+        chosen.setdefault(task, {})[name] = _module(task).read(source)
+    return {title: _report(title, models, chosen) for title in models}
+
+
+def expand(sets: str | Iterable[str]) -> list[str]:
+    """The sets that some names of sets and groups stand for, in any case."""
+    meanings = {name.lower(): [name] for name in SETS} | GROUPS
+    found = []
+    for name in [sets] if isinstance(sets, str) else sets:
+        if name.lower() not in meanings:
+            advice = suggest(name.lower(), meanings) or f" The groups are {', '.join(GROUPS)}."
+            raise InputError(f"There is no set or group named {name!r}.{advice}")
+        found += meanings[name.lower()]
+    return list(dict.fromkeys(found))
+
+
+def mean(scores: Iterable[SetScore]) -> Measures:
+    each = [score.measures for score in scores]
+    return {name: Estimate.mean(measures[name] for measures in each) for name in each[0]}
+
+
+def _report(
+    title: str, models: Mapping[str, Embedding], chosen: dict[str, dict[str, Any]]
+) -> Report:
+    model, peers = models[title], [each for name, each in models.items() if name != title]
+    tasks = {
+        task: {name: _module(task).score(model, data, peers) for name, data in sets.items()}
+        for task, sets in chosen.items()
+    }
+    means = {task: mean(scores.values()) for task, scores in tasks.items() if len(scores) > 1}
+    for senses in chosen.get("polysemy", {}).values():
+        found = _module("polysemy").baselines(model, senses, peers)
+        tasks["polysemy"] |= {f"baseline: {name}": score for name, score in found.items()}
+    return Report(title, tasks, means)
+
+
+def _module(task: str) -> Any:
+    """Each task's module has `read` and `score`. Some are slow to import."""
+    return importlib.import_module(f"wordbase.evaluation.{task}")

@@ -1,0 +1,41 @@
+"""Points in space for words that are known only by their similarities."""
+
+import numpy as np
+import scipy
+from jaxtyping import Float
+
+Mutual = Float[np.ndarray, "words words"]
+
+
+def points(mutual: Mutual) -> Float[np.ndarray, "words axes"]:
+    """Points whose dot products are the similarities, as nearly as any can be.
+
+    For cosines they are the unit vectors, turned.
+    """
+    values, axes = np.linalg.eigh(mutual.astype(np.float64))
+    is_real = values > 1e-6 * abs(values).max()
+    return axes[:, is_real] * np.sqrt(values[is_real])
+
+
+def principal_points(mutual: Mutual) -> Float[np.ndarray, "words 2"]:
+    """The first two principal components of `points`."""
+    means = mutual.mean(axis=0)
+    centred = mutual - means - means[:, None] + means.mean()
+    if len(mutual) < 4 or not centred.any():  # ARPACK needs room beyond its two axes.
+        values, axes = np.linalg.eigh(centred)
+    else:
+        values, axes = scipy.sparse.linalg.eigsh(centred, 2, which="LA", v0=centred.diagonal())
+    return (axes * np.sqrt(np.maximum(values, 0)))[:, -2:]
+
+
+def t_sne(mutual: Mutual) -> Float[np.ndarray, "words 2"]:
+    """A map in the unit square, on which similar words lie together."""
+    from sklearn.manifold import TSNE
+
+    distances = (mutual.max() - mutual) * ~np.eye(len(mutual), dtype=bool)
+    perplexity = min(15, len(mutual) / 5)
+    tsne = TSNE(
+        metric="precomputed", init="random", perplexity=perplexity, max_iter=500, random_state=0
+    )
+    spots = tsne.fit_transform(distances)
+    return (spots - spots.min(axis=0)) / (np.ptp(spots, axis=0) + 1e-9)
