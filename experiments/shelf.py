@@ -1,0 +1,145 @@
+"""The embeddings that the tables compare. Each is trained when first asked for, and then kept."""
+
+import functools
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import firejax
+import tmjax
+from experiments import baselines
+from wordbase.errors import InputError
+from wordbase.evaluation import datasets
+from wordbase.evaluation.estimates import Estimate
+from wordbase.evaluation.report import SetScore
+from wordbase.queries.model import MODEL_FOLDER
+from wordbase.runs import storage
+from wordbase.runs.run_settings import RunSettings
+from wordbase.runs.storage import Bundle
+from wordbase.text.corpus import Corpus
+from wordbase.text.preparing import prepare
+from wordbase.vectors.model import Vectors
+
+_KIND = "set of experiments"
+_GLOVE = "glove.6B.300d.txt"
+
+
+class Shelf:
+    """A work folder for one corpus. `paper` sets the paper's machine, and everyone's vocabulary."""
+
+    def __init__(
+        self,
+        folder: Path,
+        paths: list[Path],
+        paper: tmjax.TMSettings,
+        epochs: int,
+        glove: Path | None = None,
+    ) -> None:
+        self.folder, self.paths, self._glove = folder, paths, glove
+        size = {"vocab_size": paper.vocab_size}
+        self.default = tmjax.TMSettings.resolve(None, **size)
+        self._makers: dict[str, Callable[[Path], Any]] = {
+            "tm": self._ours(tmjax, self.default),
+            "tm-paper": self._ours(tmjax, paper),
+            "fire-23": self._ours(firejax, firejax.FireSettings.resolve(None, locations=1, **size)),
+            "fire-50": self._ours(firejax, firejax.FireSettings.resolve(None, **size)),
+            "fire-100": self._ours(
+                firejax, firejax.FireSettings.resolve(None, layers=8, locations=20, **size)
+            ),
+            "word2vec": self._theirs(lambda: baselines.word2vec(self._tokenized, 300, epochs)),
+            "word2vec-50": self._theirs(lambda: baselines.word2vec(self._tokenized, 50, epochs)),
+            "fasttext": self._theirs(lambda: baselines.fasttext(self._tokenized, epochs=epochs)),
+            "glove": self._theirs(lambda: baselines.glove(self._tokenized)),
+            "ppmi-svd": self._theirs(lambda: baselines.ppmi_svd(self._corpus)),
+            "pretrained": lambda _: self._pretrained,
+        }
+        self._claim({"corpus": _listing(paths), "config": paper.recipe(), "epochs": epochs})
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._makers:
+            raise InputError(f"There is no model {name!r}. Choose from {', '.join(self._makers)}.")
+        return self._makers[name](self.folder / name)
+
+    def result(self, name: str, measure: Callable[[], SetScore]) -> SetScore:
+        """What `measure` gave when it was first asked for under this name."""
+        folder = self.folder / "results" / name
+        if not folder.exists():
+            score = _timed(name, measure)
+            found = {name: each for name, each in score.measures.items() if each}
+            values = {name: each and each.value for name, each in score.measures.items()}
+            arrays = {name: each.replicates for name, each in found.items()}
+            storage.save(folder, "result", Bundle({**vars(score), "measures": values}, arrays))
+        facts, arrays = storage.load(folder, "result")
+        measures = {
+            name: None if value is None else Estimate(value, arrays[name])
+            for name, value in facts.pop("measures").items()
+        }
+        return SetScore(measures, **facts)
+
+    def _ours(self, package: Any, settings: RunSettings) -> Callable[[Path], Any]:
+        def get(folder: Path) -> Any:
+            if not (folder / MODEL_FOLDER).exists():
+                _timed(folder.name, lambda: package.train(self.paths, folder, config=settings))
+            return package.load(folder)
+
+        return get
+
+    def _theirs(self, train: Callable[[], Vectors]) -> Callable[[Path], Vectors]:
+        def get(folder: Path) -> Vectors:
+            if not folder.exists():
+                vocabulary = self._corpus.vocabulary  # Its true counts give the SIF weights.
+                rows = _timed(folder.name, train)[vocabulary.words]
+                Vectors(vocabulary, {"vectors": rows}, {}).save(folder)
+            return Vectors.load(folder)
+
+        return get
+
+    @property
+    def pretrained_name(self) -> str:
+        """What tells one file of pretrained vectors from another in a result's name."""
+        return "{}-{}".format(*_listing([self._glove])[0]) if self._glove else _GLOVE
+
+    @functools.cached_property
+    def _pretrained(self) -> Vectors:
+        if self._glove:
+            return Vectors.read(self._glove)
+        return Vectors.read(datasets.fetch("vectors/glove.6B.zip"), member=_GLOVE)
+
+    @functools.cached_property
+    def _corpus(self) -> Corpus:
+        return prepare(self.paths, self.default)
+
+    @property
+    def _tokenized(self) -> Path:
+        if not (path := self.folder / "tokens.txt").exists():
+            with storage.writing(path, overwrite=True) as partial:
+                baselines.write_tokens(self._corpus, partial)
+        return path
+
+    def _claim(self, identity: dict[str, Any]) -> None:
+        """Kept results are only true of the corpus and settings that they came from."""
+        identity = json.loads(json.dumps(identity))
+        if not any(self.folder.glob("*")):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            storage.write_manifest(self.folder, _KIND, identity)
+        saved = storage.read_manifest(self.folder, _KIND)
+        if changed := [name for name in identity if saved[name] != identity[name]]:
+            raise InputError(
+                f"The results in {self.folder} differ in {' and '.join(changed)}. "
+                "Use the same, or choose another work folder."
+            )
+
+
+def _listing(paths: list[Path]) -> list[tuple[str, int]]:
+    found = (file for path in paths for file in (sorted(path.rglob("*")) or [path]))
+    return [(file.name, file.stat().st_size) for file in found if not file.is_dir()]
+
+
+def _timed(name: str, work: Callable[[], Any]) -> Any:
+    print(f"Working on {name}.", file=sys.stderr)
+    began, result = time.perf_counter(), work()
+    print(f"{name} took {time.perf_counter() - began:.0f} s.", file=sys.stderr)
+    return result

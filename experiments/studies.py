@@ -1,0 +1,170 @@
+"""Each table and figure of the two papers. A study takes the shelf and the names of its models."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import firejax
+from experiments import controls, markdown, measures, published
+from experiments.markdown import Scores
+from experiments.shelf import Shelf
+from wordbase.evaluation import classification, polysemy, sentences, similarity, suite
+from wordbase.evaluation.report import SetScore
+from wordbase.evaluation.sets import GROUPS, SETS
+
+_GRAPH_WORDS = ("surgery", "heart", "love", "queen", "king", "football", "baseball", "student")
+_ZOOM_WORDS = ("hospital", "weather")
+_MAP_WORDS = 400
+
+
+def model(shelf: Shelf, name: str) -> Any:
+    """A name on the shelf or of a control, and after a slash, another way to score with it."""
+    base, _, variant = name.partition("/")
+    if base == "bert":
+        from experiments.bert import Bert
+
+        return Bert(variant or "google-bert/bert-base-uncased")
+    if base in ("random", "constant"):
+        return controls.Random() if base == "random" else controls.Constant()
+    if variant == "B":
+        return measures.binary(shelf[base])
+    if variant == "pc":
+        return controls.LessCommonComponent(shelf[base])
+    return shelf[base].scorer(variant) if variant in firejax.Model.SCORES else shelf[name]
+
+
+def _compared(shelf: Shelf, names: Sequence[str], sets: str | list[str]) -> Scores:
+    reports = suite.compare({name: model(shelf, name) for name in names}, sets)
+    return {name: report.sets for name, report in reports.items()}
+
+
+def _kept(
+    shelf: Shelf, name: str, task: str, score: Callable[[str], SetScore]
+) -> dict[str, SetScore]:
+    """The slow scores of one model on a task's sets, each measured only once."""
+    key = name.replace("pretrained", shelf.pretrained_name).replace("/", "-")
+    return {
+        each: shelf.result(f"{each}/{key}", functools.partial(score, SETS[each][1]))
+        for each in GROUPS[task]
+    }
+
+
+def _similarity(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    scores = _compared(shelf, names, "six")
+    for measure, figures in published.SIMILARITY.items():
+        shown = {name: sets for name, sets in scores.items() if name != "constant"}
+        yield markdown.by_set(
+            scores if measure == "cosine" else shown, measure, figures, "word2vec"
+        )
+    yield markdown.coverage(scores)
+
+
+def _all_similarity(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    scores = _compared(shelf, names, "similarity")
+    yield markdown.by_set(scores, "spearman", against="word2vec-50")
+    yield markdown.coverage(scores)
+
+
+def _categories(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    scores = _compared(shelf, names, "categories")
+    yield markdown.by_set(scores, "purity", published.PURITY, "word2vec")
+    yield markdown.coverage(scores)
+
+
+def _analogies(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    scores = _compared(shelf, names, "analogies")
+    yield markdown.by_set(scores, "accuracy")
+    yield markdown.coverage(scores)
+
+
+def _classification(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    """In `a+b`, b fills in the words that a lacks."""
+
+    def score(name: str, source: str) -> SetScore:
+        first, _, second = name.partition("+")
+        filler = model(shelf, second) if second else None
+        return classification.score(model(shelf, first), classification.read(source), filler=filler)
+
+    scores = {
+        name: _kept(shelf, name, "classification", functools.partial(score, name)) for name in names
+    }
+    for measure, figures in published.CLASSIFICATION.items():
+        yield markdown.by_set(scores, measure, figures, "pretrained")
+    yield markdown.coverage(scores)
+
+
+def _sentences(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    opened = functools.cache(functools.partial(model, shelf))
+
+    def score(name: str, source: str) -> SetScore:
+        return sentences.score(opened(name), sentences.read(source))
+
+    scores = {
+        name: _kept(shelf, name, "sentences", functools.partial(score, name)) for name in names
+    }
+    yield markdown.by_set(scores, "pearson", against="word2vec")
+    yield markdown.by_set(scores, "spearman", against="word2vec")
+    yield markdown.coverage(scores)
+
+
+def _polysemy(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    """`a/senses` counts the groups of `a.senses`, in place of DBSCAN's clusters."""
+    listed = polysemy.read(SETS["WordNet-542"][1])
+    models = {name: model(shelf, name.removesuffix("/senses")) for name in names}
+    peers, scores = list(models.values()), {}
+    for name, each in models.items():
+        if name.endswith("/senses"):
+            task = polysemy.Task(each, listed, peers)
+            found = map(each.senses, task.words)
+            counts = [len(getattr(senses, "senses", senses)) for senses in found]
+            scores[name] = task.score(np.array([counts]))
+        else:
+            scores[name] = polysemy.score(each, listed, peers)
+    scores |= polysemy.baselines(peers[0], listed, peers)
+    rows = [[name, *map(markdown.cell, score.measures.values())] for name, score in scores.items()]
+    yield markdown.table(["", *scores["majority"].measures], rows)
+    yield markdown.coverage({name: {"": score} for name, score in scores.items()})
+
+
+def _figures(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    listed = sorted({word for pair in similarity.read(SETS["SimLex-999"][1]) for word in pair[:2]})
+    shuffled = np.random.default_rng(0).permutation(listed).tolist()
+    for name in names:
+        each = model(shelf, name)
+        graph, zoom, words = (
+            [word for word in some if word in each]
+            for some in (_GRAPH_WORDS, _ZOOM_WORDS, shuffled)
+        )
+        drawn = {"graph": each.plot(graph), "map": each.plot_map(words[:_MAP_WORDS], zoom)}
+        for kind, figure in drawn.items():
+            figure.savefig(path := shelf.folder / f"{name.replace('/', '-')}-{kind}.png", dpi=100)
+            yield f"Saved {path}."
+
+
+class Study(NamedTuple):
+    run: Callable[[Shelf, Sequence[str]], Iterator[str]]
+    models: str
+
+
+_VECTORS = "tm,tm-paper,word2vec,fasttext,glove,ppmi-svd,pretrained"
+STUDIES = {
+    "similarity": Study(_similarity, f"{_VECTORS},constant"),
+    "categories": Study(_categories, f"{_VECTORS},fire-50"),
+    "analogies": Study(_analogies, _VECTORS),
+    "classification": Study(
+        _classification, "pretrained,tm-paper/B,tm-paper/B+pretrained,tm/B,tm/B+pretrained,random"
+    ),
+    "figures": Study(_figures, "tm,tm-paper"),
+    "fire_similarity": Study(
+        _all_similarity, "fire-23,fire-50,fire-50/standardised,fire-100,word2vec-50,word2vec,tm"
+    ),
+    "sentences": Study(
+        _sentences,
+        "fire-50,fire-50/raw,fire-50/standardised,tm,tm-paper,word2vec-50,word2vec,word2vec/pc",
+    ),
+    "polysemy": Study(
+        _polysemy, "fire-23,fire-50,word2vec-50,word2vec,tm,fire-50/senses,tm/senses"
+    ),
+}

@@ -1,0 +1,57 @@
+import dataclasses
+
+import pytest
+
+import tmjax
+from configs import tm_billion
+from experiments import baselines, studies
+from experiments.shelf import Shelf
+from tests import planted
+from wordbase.errors import InputError
+from wordbase.evaluation import sentences
+from wordbase.evaluation.sets import GROUPS, SETS
+
+BILLION = tmjax.TMSettings.resolve(tm_billion.get_config(), clauses=64, accumulation=2, rounds=300)
+
+
+@pytest.fixture
+def shelf(tmp_path, corpus_file):
+    return lambda paper=BILLION: Shelf(tmp_path / "shelf", [corpus_file], paper, epochs=5)
+
+
+def table(name, shelf, models):
+    return "\n".join(studies.STUDIES[name].run(shelf, models))
+
+
+def test_a_table_is_rebuilt_and_extended_without_training_again(shelf, cache, monkeypatch):
+    for name in GROUPS["six"]:
+        rows = "\n".join(" ".join(map(str, pair)) for pair in planted.scored_pairs()[::2])
+        cache(f"similarity/EN-{SETS[name][1]}.txt", rows)
+    first = table("similarity", shelf(), ["tm-paper"])
+    row = next(line for line in first.splitlines() if line.startswith("| tm-paper")).split(" | ")
+    assert float(row[1].split()[0]) > 0.6
+    assert row[1].endswith("[0.45]")
+    shelf()["word2vec-50"]
+    monkeypatch.delattr(tmjax, "train")
+    monkeypatch.delattr(baselines, "word2vec")
+    extended = table("similarity", shelf(), ["tm-paper", "word2vec-50"])
+    assert set(first.splitlines()) < set(extended.splitlines())
+
+
+def test_a_slow_result_is_measured_once(shelf, tm):
+    pairs = [sentences.ScoredPair(*pair) for pair in planted.scored_pairs()]
+    first = shelf().result("STS/tm", lambda: sentences.score(tm, [pairs]))
+    assert first.to_json() == sentences.score(tm, [pairs]).to_json()
+    assert shelf().result("STS/tm", pytest.fail).to_json() == first.to_json()
+
+
+def test_the_baselines_have_the_corpuss_words_and_counts(shelf, tm):
+    model = shelf()["ppmi-svd"]
+    assert model.vocabulary == tm.vocabulary
+    assert planted.topic_precision(model) == 1
+
+
+def test_results_of_other_settings_are_not_mixed_in(shelf):
+    shelf()
+    with pytest.raises(InputError, match="differ in config"):
+        shelf(dataclasses.replace(BILLION, rounds=301))
