@@ -39,16 +39,15 @@ class Shelf:
         glove: Path | None = None,
     ) -> None:
         self.folder, self.paths, self._glove = folder, paths, glove
-        size = {"vocab_size": paper.vocab_size}
-        self.default = tmjax.TMSettings.resolve(None, **size)
+        self.default = tmjax.TMSettings(vocab_size=paper.vocab_size)
         self._makers: dict[str, Callable[[Path], Any]] = {
             "tm": self._ours(tmjax, self.default),
             "tm-paper": self._ours(tmjax, paper),
-            "fire-23": self._ours(firejax, firejax.FireSettings.resolve(None, locations=1, **size)),
-            "fire-50": self._ours(firejax, firejax.FireSettings.resolve(None, **size)),
-            "fire-100": self._ours(
-                firejax, firejax.FireSettings.resolve(None, layers=8, locations=20, **size)
-            ),
+            "fire-23": self._fire(locations=1),
+            "fire-50": self._fire(),
+            "fire-100": self._fire(layers=8, locations=20),
+            # The form of the released model that the paper counts senses with.
+            "fire-reference": self._fire(firejax.REFERENCE, locations=1, level=-1, bound=4.0),
             "word2vec": self._theirs(lambda: baselines.word2vec(self._tokenized, 300, epochs)),
             "word2vec-50": self._theirs(lambda: baselines.word2vec(self._tokenized, 50, epochs)),
             "fasttext": self._theirs(lambda: baselines.fasttext(self._tokenized, epochs=epochs)),
@@ -86,6 +85,12 @@ class Shelf:
             return package.load(folder)
 
         return get
+
+    def _fire(
+        self, config: firejax.FireSettings | None = None, **changes: Any
+    ) -> Callable[[Path], Any]:
+        size = self.default.vocab_size
+        return self._ours(firejax, firejax.FireSettings.resolve(config, vocab_size=size, **changes))
 
     def _theirs(self, train: Callable[[], Vectors]) -> Callable[[Path], Vectors]:
         def get(folder: Path) -> Vectors:

@@ -158,13 +158,14 @@ STUDIES = {
     ),
     "figures": Study(_figures, "tm,tm-paper"),
     "fire_similarity": Study(
-        _all_similarity, "fire-23,fire-50,fire-50/standardised,fire-100,word2vec-50,word2vec,tm"
+        _all_similarity,
+        "fire-reference,fire-23,fire-50,fire-50/standardised,fire-100,word2vec-50,word2vec,tm",
     ),
     "sentences": Study(
         _sentences,
         "fire-50,fire-50/raw,fire-50/standardised,tm,tm-paper,word2vec-50,word2vec,word2vec/pc",
     ),
     "polysemy": Study(
-        _polysemy, "fire-23,fire-50,word2vec-50,word2vec,tm,fire-50/senses,tm/senses"
+        _polysemy, "fire-reference,fire-23,fire-50,word2vec-50,word2vec,tm,fire-50/senses,tm/senses"
     ),
 }

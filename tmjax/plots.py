@@ -27,7 +27,9 @@ def graph(model: "Model", ids: Int[np.ndarray, "words"]) -> Figure:
     """The clauses are those that add most to the words' similarities, and each word's heaviest."""
     if not 1 <= len(ids) <= _MOST_IN_GRAPH:
         raise InputError(f"A graph takes 1 to {_MOST_IN_GRAPH} different words, not {len(ids):,}.")
-    weights = model.table.dense(ids)
+    # The paper's machine often learns one clause several times, and it is drawn once.
+    texts, columns = np.unique(list(map(str, model.clauses)), return_inverse=True)
+    weights = np.array([np.bincount(columns, row) for row in model.table.dense(ids)])
     shares = weights / np.maximum(weights.max(axis=1, keepdims=True), 1)
     shares[shares < _DRAWN] = 0
     shared = shares.sum(axis=0) ** 2 - (shares**2).sum(axis=0)
@@ -51,7 +53,7 @@ def graph(model: "Model", ids: Int[np.ndarray, "words"]) -> Figure:
             if share:
                 axes.plot([0, 1], [height, other], color=colour, linewidth=3 * share, alpha=0.8)
     for clause, height in zip(chosen, clause_heights, strict=True):
-        _boxed(axes, 1, height, textwrap.shorten(str(model.clauses[clause]), 84), "0.25")
+        _boxed(axes, 1, height, textwrap.shorten(texts[clause], 84), "0.25")
     return figure
 
 
