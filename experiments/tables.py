@@ -48,6 +48,8 @@ def main(argv: list[str]) -> None:
                 print(part, flush=True)
     except (InputError, OSError) as error:
         raise SystemExit(str(error)) from error
+    except ModuleNotFoundError as error:
+        raise SystemExit(f"{error}. Install the extra `baselines`, or for BERT `bert`.") from error
 
 
 if __name__ == "__main__":

@@ -27,9 +27,12 @@ def graph(model: "Model", ids: Int[np.ndarray, "words"]) -> Figure:
     """The clauses are those that add most to the words' similarities, and each word's heaviest."""
     if not 1 <= len(ids) <= _MOST_IN_GRAPH:
         raise InputError(f"A graph takes 1 to {_MOST_IN_GRAPH} different words, not {len(ids):,}.")
-    # The paper's machine often learns one clause several times, and it is drawn once.
-    texts, columns = np.unique(list(map(str, model.clauses)), return_inverse=True)
-    weights = np.array([np.bincount(columns, row) for row in model.table.dense(ids)])
+    links = [
+        {each.clause: each.weight for each in model.explain(model.words[at]).clauses} for at in ids
+    ]
+    if not (clauses := list(dict.fromkeys(clause for own in links for clause in own))):
+        raise InputError("The words have no clauses to draw. Train longer, or on more.")
+    weights = np.array([[own.get(clause, 0) for clause in clauses] for own in links])
     shares = weights / np.maximum(weights.max(axis=1, keepdims=True), 1)
     shares[shares < _DRAWN] = 0
     shared = shares.sum(axis=0) ** 2 - (shares**2).sum(axis=0)
@@ -53,7 +56,7 @@ def graph(model: "Model", ids: Int[np.ndarray, "words"]) -> Figure:
             if share:
                 axes.plot([0, 1], [height, other], color=colour, linewidth=3 * share, alpha=0.8)
     for clause, height in zip(chosen, clause_heights, strict=True):
-        _boxed(axes, 1, height, textwrap.shorten(texts[clause], 84), "0.25")
+        _boxed(axes, 1, height, textwrap.shorten(str(clauses[clause]), 84), "0.25")
     return figure
 
 

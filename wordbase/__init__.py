@@ -1,1 +1,1 @@
-"""What every embedding needs: corpora, run folders, queries, evaluation and commands."""
+"""What every embedding needs: corpora, runs, queries, vector files, evaluation and commands."""

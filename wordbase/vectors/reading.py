@@ -24,18 +24,20 @@ def read(path: Path, encoding: str, member: str) -> Table:
     """A name that ends in `.bin`, before any compression's suffix, means the binary format."""
     files.require_exists(path)
     files.check_encoding(encoding)
-    names = [file.name for file in files.walk(path)] if path != files.STANDARD_INPUT else [""]
-    if len(chosen := [name for name in names if name.endswith(member)]) != 1:
-        raise InputError(
-            f"Expected one file of vectors, but {path} holds {names!r:.300}. "
-            "Unpack the one that you want, or in Python name it with `member`."
-        )
-    walk = files.walk(path)
-    file = next(file for file in walk if file.name.endswith(chosen[0]))
-    with files.reading(file.name):
-        words, rows = (_binary if file.format == ".bin" else _text)(file, encoding)
+    found: dict[str, Table] = {}
+    for file in files.walk(path):
+        if not file.name.endswith(member):
+            continue
+        if found:
+            raise InputError(
+                f"{path} holds several files, such as {next(iter(found))} and {file.name}. "
+                "Unpack the one that you want, or in Python name it with `member`."
+            )
+        with files.reading(file.name):
+            found[file.name] = (_binary if file.format == ".bin" else _text)(file, encoding)
+    words, rows = next(iter(found.values()), ([], np.zeros(0)))
     if not words:
-        raise InputError(f"{file.name} holds no vectors.")
+        raise InputError(f"{path / member} holds no vectors.")
     return words, rows
 
 
