@@ -20,7 +20,7 @@ def cell(estimate: Estimate | None, published: float | None = None) -> str:
         return "-"
     low, high = estimate.interval
     text = f"{estimate.value:.3f} ±{(high - low) / 2:.2f}"
-    return text if published is None else f"{text} [{published:.3g}]"
+    return text if published is None else f"{text} [{published:g}]"
 
 
 def by_set(
