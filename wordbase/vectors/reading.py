@@ -59,8 +59,9 @@ def _text(file: files.File, encoding: str) -> Table:
                 for numbered, part in zip(block, parts, strict=True)
                 if _numbers([part[1]], width) is None
             )
+            numbers = f"{width} numbers" if width > 1 else "its numbers"
             raise InputError(
-                f"{file.name}, line {number} is not a word and {width} numbers between spaces: "
+                f"{file.name}, line {number} is not a word and {numbers} between spaces: "
                 f"{line.strip()!r:.80}. Expected word2vec's or GloVe's format, with decimal points."
             )
         words += [part[0] for part in parts]
