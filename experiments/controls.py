@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from wordbase.evaluation.estimates import cosine
+from wordbase.queries.geometry import units
 from wordbase.vectors.model import Vectors
 
 _WIDTH = 300
@@ -44,5 +44,4 @@ class LessCommonComponent:
     def sentence_similarities(self, firsts: Sequence[str], seconds: Sequence[str]) -> np.ndarray:
         rows = self._vectors.encode([*firsts, *seconds])
         common = np.linalg.svd(rows, full_matrices=False).Vh[0]
-        with np.errstate(invalid="ignore"):
-            return np.nan_to_num(cosine(*np.split(rows - np.outer(rows @ common, common), 2)))
+        return np.vecdot(*np.split(units(rows - np.outer(rows @ common, common)), 2))

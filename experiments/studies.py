@@ -35,7 +35,7 @@ def model(shelf: Shelf, name: str) -> Any:
     return shelf[base].scorer(variant) if variant in firejax.Model.SCORES else shelf[name]
 
 
-def _compared(shelf: Shelf, names: Sequence[str], sets: str | list[str]) -> Scores:
+def _compared(shelf: Shelf, names: Sequence[str], sets: str) -> Scores:
     reports = suite.compare({name: model(shelf, name) for name in names}, sets)
     return {name: report.sets for name, report in reports.items()}
 
@@ -53,8 +53,8 @@ def _kept(
 
 def _similarity(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
     scores = _compared(shelf, names, "six")
+    shown = {name: sets for name, sets in scores.items() if name != "constant"}
     for measure, figures in published.SIMILARITY.items():
-        shown = {name: sets for name, sets in scores.items() if name != "constant"}
         yield markdown.by_set(
             scores if measure == "cosine" else shown, measure, figures, "word2vec"
         )

@@ -9,6 +9,7 @@ from jaxtyping import Float, Int
 
 from tmjax.pool import Clause
 from wordbase.queries.display import Displayed, Table
+from wordbase.queries.geometry import units
 
 
 @dataclasses.dataclass(frozen=True)
@@ -117,8 +118,7 @@ def of_word(
 def of_pair(
     names: tuple[str, str], rows: Float[np.ndarray, "2 clauses"], clauses: Sequence[Clause]
 ) -> PairExplanation:
-    norms = np.linalg.norm(rows.astype(np.float64), axis=1, keepdims=True)
-    first, second = rows / np.where(norms > 0, norms, 1)
+    first, second = units(rows.astype(np.float64))
     ours, theirs = rows.tolist()
 
     def ranked(contributions: Float[np.ndarray, "clauses"]) -> tuple[PairedClause, ...]:

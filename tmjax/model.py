@@ -24,6 +24,7 @@ from tmjax.positions import MEMORIZED
 from tmjax.settings import TMSettings
 from tmjax.table import WeightTable
 from wordbase.errors import InputError, as_list
+from wordbase.queries.geometry import units
 from wordbase.queries.growing import GrowingModel
 from wordbase.queries.model import PAGE_WORDS
 from wordbase.queries.ranking import checked_topn
@@ -163,11 +164,8 @@ class Model(GrowingModel):
         vectors = np.zeros((shares.shape[0], weights.rows.shape[1]), np.float32)
 
         def fill(first: int) -> None:
-            sums = weights.sums(shares[first : first + _BLOCK_TEXTS])
-            norms = np.sqrt(np.vecdot(sums, sums))[:, None]
-            np.divide(
-                sums, np.where(norms > 0, norms, 1), out=vectors[first : first + _BLOCK_TEXTS]
-            )
+            block = slice(first, first + _BLOCK_TEXTS)
+            vectors[block] = units(weights.sums(shares[block]))
 
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             list(threads.map(fill, range(0, len(vectors), _BLOCK_TEXTS)))

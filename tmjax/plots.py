@@ -13,6 +13,7 @@ from matplotlib.patches import Rectangle
 
 from wordbase.errors import InputError
 from wordbase.queries.geometry import t_sne
+from wordbase.queries.ranking import highest
 
 if TYPE_CHECKING:
     from tmjax.model import Model
@@ -37,7 +38,7 @@ def graph(model: "Model", ids: Int[np.ndarray, "words"]) -> Figure:
     shares[shares < _DRAWN] = 0
     shared = shares.sum(axis=0) ** 2 - (shares**2).sum(axis=0)
     merit = shared + 1e-3 * shares.sum(axis=0)
-    best = np.argsort(-merit, kind="stable")[: max(round(_CLAUSES_A_WORD * len(ids)), 8)]
+    best = highest(merit, max(round(_CLAUSES_A_WORD * len(ids)), 8))
     chosen = np.union1d(best, shares.argmax(axis=1))
     chosen = chosen[merit[chosen] > 0]
     word_heights = _spaced(len(ids))

@@ -58,7 +58,7 @@ def expand(sets: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def mean(scores: Iterable[SetScore]) -> Measures:
+def _mean(scores: Iterable[SetScore]) -> Measures:
     each = [score.measures for score in scores]
     return {name: Estimate.mean(measures[name] for measures in each) for name in each[0]}
 
@@ -71,7 +71,7 @@ def _report(
         task: {name: _module(task).score(model, data, peers) for name, data in sets.items()}
         for task, sets in chosen.items()
     }
-    means = {task: mean(scores.values()) for task, scores in tasks.items() if len(scores) > 1}
+    means = {task: _mean(scores.values()) for task, scores in tasks.items() if len(scores) > 1}
     for senses in chosen.get("polysemy", {}).values():
         found = _module("polysemy").baselines(model, senses, peers)
         tasks["polysemy"] |= {f"baseline: {name}": score for name, score in found.items()}

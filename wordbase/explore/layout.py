@@ -17,7 +17,7 @@ def positions(model: WordModel, count: int) -> Float[np.ndarray, "count 2"]:
     if count <= _NEAREST:
         return random.random((count, 2), np.float32)
     landmarks = (
-        np.unique((np.linspace(0, 1, min(_LANDMARKS, count)) ** 1.5 * (count - 1)).astype(int))
+        np.unique((np.linspace(0, 1, _LANDMARKS) ** 1.5 * (count - 1)).astype(int))
         if count > _LANDMARKS
         else np.arange(count)
     )

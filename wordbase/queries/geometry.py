@@ -1,10 +1,16 @@
-"""Points in space for words that are known only by their similarities."""
+"""Words as points in space, from their vectors or only from their similarities."""
 
 import numpy as np
 import scipy
 from jaxtyping import Float
 
 Mutual = Float[np.ndarray, "words words"]
+
+
+def units(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows width"]:
+    """Rows of length 1, or 0 as they were. scikit-learn's `normalize` is slow to import."""
+    norms = np.sqrt(np.vecdot(rows, rows))[..., None]
+    return rows / np.where(norms > 0, norms, 1)
 
 
 def points(mutual: Mutual) -> Float[np.ndarray, "words axes"]:

@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from wordbase.errors import InputError
+from wordbase.queries.geometry import units
 from wordbase.queries.model import WordModel
 from wordbase.text import bags
 from wordbase.text.bags import Text
@@ -65,7 +66,7 @@ class Vectors(WordModel):
     def sentence_similarities(
         self, firsts: Iterable[Text], seconds: Iterable[Text]
     ) -> Float[np.ndarray, "pairs"]:
-        return np.vecdot(*np.split(_units(self.encode(bags.as_pairs(firsts, seconds))), 2))
+        return np.vecdot(*np.split(units(self.encode(bags.as_pairs(firsts, seconds))), 2))
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
@@ -79,13 +80,8 @@ class Vectors(WordModel):
 
     def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
         total = np.array(list(terms.values()), np.float32) @ self._units[list(terms)]
-        return self._units @ _units(total)
+        return self._units @ units(total)
 
     @functools.cached_property
     def _units(self) -> Float[np.ndarray, "words width"]:
-        return _units(self.arrays["vectors"])
-
-
-def _units(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows width"]:
-    norms = np.sqrt(np.vecdot(rows, rows))[..., None]
-    return rows / np.where(norms > 0, norms, 1)
+        return units(self.arrays["vectors"])
