@@ -43,7 +43,9 @@ def time_tmu(python: Path, corpus: Corpus, trainer: Trainer) -> float:
     """Seconds an example, on the trainer's own contexts, literals and settings."""
     with tempfile.TemporaryDirectory() as folder:
         contexts = Path(folder) / "contexts.npz"
-        by_context = corpus.contexts_by_word()[:, trainer.literal_words].tocsr()
+        by_context = scipy.sparse.vstack(list(corpus.contexts_by_word()), "csr")[
+            :, trainer.literal_words
+        ]
         scipy.sparse.save_npz(contexts, by_context.astype(np.uint8), compressed=False)
         settings = json.dumps({**trainer.settings.recipe(), **TMU_SCHEDULE})
         script = Path(__file__).with_name("tmu_peer.py")
@@ -55,7 +57,7 @@ def time_tmu(python: Path, corpus: Corpus, trainer: Trainer) -> float:
 
 def time_ours(trainer: Trainer) -> float:
     """Seconds an example, through the code that `tmjax.train` runs, sampling included."""
-    state, done = trainer.start(), 0
+    state, done = trainer.layout.spread(trainer.start()), 0
     while done < WARM_UP_ROUNDS:
         state, done, _ = trainer.advance(state, done)
     first, began = done, time.perf_counter()

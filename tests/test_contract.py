@@ -25,8 +25,8 @@ def kind(request, corpus_file):
             tmjax.any_of.training,
             ["_weight_round", "_clause_round"],
         ),
-        "paper": (tmjax, firejax, planted.QUICK_PAPER, tmjax.paper.training, ["_rounds"]),
-        "fire": (firejax, tmjax, planted.QUICK_FIRE, firejax.training, ["_updates"]),
+        "paper": (tmjax, firejax, planted.QUICK_PAPER, tmjax.paper.training, ["_round"]),
+        "fire": (firejax, tmjax, planted.QUICK_FIRE, firejax.training, ["_update"]),
     }[request.param]
 
     def train(folder=None, **changes):

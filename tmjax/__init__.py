@@ -10,11 +10,22 @@ from typing import Any
 from tmjax.model import Model
 from tmjax.settings import PAPER, TMSettings
 from wordbase.errors import InputError, UnknownWordError
+from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
 
-__all__ = ["PAPER", "InputError", "Model", "TMSettings", "UnknownWordError", "load", "train"]
+__all__ = [
+    "PAPER",
+    "InputError",
+    "Model",
+    "TMSettings",
+    "UnknownWordError",
+    "load",
+    "prepare",
+    "train",
+]
 
 load = Model.load
+prepare = prepared.write
 
 
 def train(
@@ -29,7 +40,7 @@ def train(
 
     Args:
       corpus: a path to a file, an archive or a folder; or an iterable of `Path`s, of strings or of
-        token lists; or a prepared `Corpus`. None resumes on the corpus that `workdir` keeps.
+        token lists; or what `prepare` wrote, or a `Corpus`. None resumes on `workdir`'s own.
       workdir: a folder for checkpoints, metrics and the model. Training in it again resumes.
       config: the settings to start from, such as `tmjax.PAPER` or an ml_collections config.
       progress: whether to show progress on standard error.

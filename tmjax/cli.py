@@ -60,6 +60,7 @@ def _draw(values: flags.FlagValues, folder: str, *words: str) -> "Figure":
 
 COMMANDS = (
     shared.train_command(tmjax.train, tmjax.TMSettings(), "rounds=100"),
+    writing.prepare_command(),
     shared.neighbors_command(tmjax.load),
     shell.Command(
         "explain",

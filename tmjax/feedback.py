@@ -1,18 +1,27 @@
-"""Which feedback each clause gets from one example. The exact and batched steps share this."""
+"""Which feedback each clause gets from one example. The steps share this.
+
+Chances are ratios of integers, because devices round a division of floats differently.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt32
 
 from tmjax.machine import Hyperparameters
-from wordbase.randomness import hashed_chance
+from wordbase.randomness import below, hashed_at
+
+SPECIFICITY_UNIT = 256
 
 
 class Observation(NamedTuple):
-    """What one example shows of the clauses."""
+    """What one example shows of some clauses: all of them, or one device's.
 
+    `numbers` are their places in the whole pool, which random draws should follow.
+    """
+
+    numbers: Int[Array, "clauses"]
     outputs: Bool[Array, "clauses"]
     sizes: Int[Array, "clauses"]
     weights: Int[Array, "clauses"]
@@ -32,17 +41,28 @@ class Feedback(NamedTuple):
 FeedbackRule = Callable[[PRNGKeyArray, Observation, Hyperparameters], Feedback]
 
 
-def update_chance(votes: Array, label: Array, margin: ArrayLike) -> Float[Array, "..."]:
-    """Equation 7: how far the votes fall short of the margin, over 2T."""
+def teaches(
+    bits: UInt32[Array, "..."], votes: Array, label: Array, margin: ArrayLike
+) -> Bool[Array, "..."]:
+    """Equation 7: true with the chance of how far the votes fall short of the margin, over 2T."""
     error = margin - jnp.where(label, 1, -1) * jnp.clip(votes, -1 * margin, margin)
-    return error / (2 * margin)
+    return below(bits, 2 * margin) < error
+
+
+def whole_specificity(specificity: ArrayLike) -> Int[Array, ""]:
+    """s in units of 1/256."""
+    return jnp.round(jnp.float32(specificity) * SPECIFICITY_UNIT).astype(jnp.int32)
+
+
+def forgets(bits: UInt32[Array, "..."], specificity: ArrayLike) -> Bool[Array, "..."]:
+    """True with the chance 1/s."""
+    return below(bits, whole_specificity(specificity)) < SPECIFICITY_UNIT
 
 
 def paper_feedback(key: PRNGKeyArray, seen: Observation, hyper: Hyperparameters) -> Feedback:
     """Section 3.3."""
     direction = jnp.where(seen.label, 1, -1)
-    chance = update_chance(seen.votes, seen.label, hyper.margin)
-    updated = hashed_chance(key, chance, seen.outputs.shape)
+    updated = teaches(hashed_at(key, seen.numbers), seen.votes, seen.label, hyper.margin)
     should_fire = (seen.weights >= 0) == seen.label
     within_budget = (hyper.literal_budget == 0) | (seen.sizes <= hyper.literal_budget)
     reinforced = seen.outputs & within_budget

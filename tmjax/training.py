@@ -1,6 +1,7 @@
 """What the trainers of both machines share."""
 
-from typing import Any
+import dataclasses
+from typing import Any, ClassVar, NamedTuple
 
 import jax
 import numpy as np
@@ -10,18 +11,32 @@ from tmjax.model import Model
 from tmjax.pool import SAMPLE_TOKENS
 from tmjax.settings import TMSettings
 from wordbase.errors import InputError
+from wordbase.runs import processes
+from wordbase.sharding import Layout
 from wordbase.text.corpus import Corpus
 from wordbase.text.vocabulary import Vocabulary
 
 
+class Job(NamedTuple):
+    """What a round is compiled for."""
+
+    layout: Layout
+    settings: TMSettings
+    words: int
+
+
 class BaseTrainer:
     unit = "rounds"
+    SPECS: ClassVar[Any]  # How the state is divided among devices.
 
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
         self.settings, self.total = settings.with_rounds(corpus.tokens_read)
         self.vocabulary = corpus.vocabulary
         self.literal_words = choose_literals(corpus.vocabulary, settings)
         self._sample = corpus.sample(SAMPLE_TOKENS)
+        self.layout = Layout(processes.mesh(settings.devices), self.SPECS)
+        compiled = dataclasses.replace(self.settings.for_compiling(), rounds=1)
+        self.job = Job(self.layout, compiled, len(self.vocabulary))
         self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
 
     def model(self, state: Any) -> Model:

@@ -1,4 +1,4 @@
-"""Small JAX helpers for code that must be fast on a CPU."""
+"""Small JAX helpers for code that must be fast on a CPU and on an accelerator."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -11,6 +11,16 @@ Tree = TypeVar("Tree")
 
 # For an outermost `jit`. XLA keeps to 256-bit vectors otherwise, even on a CPU with wider ones.
 COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}
+_CACHED_ROWS, _PARALLEL_ROWS = 64, 8192
+
+
+def by_platform(*, cpu: Callable[[], Tree], accelerator: Callable[[], Tree]) -> Tree:
+    """One result, computed in the way that suits the platform for which the code is compiled.
+
+    A CPU gains from small blocks and from loops that stop early. An accelerator needs wide
+    operations, and a loop whose length is not known would make it wait for the host.
+    """
+    return jax.lax.platform_dependent(cpu=cpu, default=accelerator)
 
 
 def take(table: Array, rows: Array) -> Array:
@@ -24,10 +34,17 @@ def pad_to_multiple(array: Array, multiple: int, axis: int = 0) -> Array:
     return jnp.pad(array, widths)
 
 
+def count_both(first: Array, second: Array) -> Array:
+    """The product of two Boolean matrices, as counts, for an accelerator's matrix units."""
+    return jnp.dot(
+        first.astype(jnp.int8), second.astype(jnp.int8), preferred_element_type=jnp.int32
+    )
+
+
 def update_rows(
-    update: Callable[[Array, Array], tuple[Array, Tree]], table: Array, block: int
+    update: Callable[[Array, Array], tuple[Array, Tree]], table: Array
 ) -> tuple[Array, Tree]:
-    """Maps `update(number, row) -> (row, result)` over `table` in place, `block` rows at a time."""
+    """Maps `update(number, row) -> (row, result)` over `table` in place, a block at a time."""
     rows = len(table)
 
     def update_block(table: Array, numbers: Array) -> tuple[Array, Tree]:
@@ -35,19 +52,32 @@ def update_rows(
         new, results = jax.vmap(update)(inside, settled(take(table, inside)))
         return table.at[numbers].set(new, mode="drop"), results
 
-    numbers = jnp.arange(rows + -rows % block).reshape(-1, block)
-    table, results = jax.lax.scan(update_block, table, numbers)
-    return table, jax.tree.map(lambda part: jax.lax.collapse(part, 0, 2)[:rows], results)
+    def in_blocks(most: int) -> tuple[Array, Tree]:
+        blocks = -(-rows // most)
+        numbers = jnp.arange(rows + -rows % blocks).reshape(blocks, -1)
+        new, results = jax.lax.scan(update_block, table, numbers)
+        return new, jax.tree.map(lambda part: jax.lax.collapse(part, 0, 2)[:rows], results)
+
+    return by_platform(
+        cpu=lambda: in_blocks(_CACHED_ROWS), accelerator=lambda: in_blocks(_PARALLEL_ROWS)
+    )
+
+
+def map_rows(function: Callable[[Array], Tree], table: Array) -> Tree:
+    """`vmap(function)(table)`, which a CPU computes a block at a time."""
+    return by_platform(
+        cpu=lambda: jax.lax.map(function, table, batch_size=_CACHED_ROWS),
+        accelerator=lambda: jax.vmap(function)(table),
+    )
 
 
 def settled(tree: Tree) -> Tree:
-    """Returns `tree` unchanged, but makes XLA compute it once, not again inside each use.
+    """Returns `tree` unchanged, but makes a CPU compute it once, not again inside each use.
 
     XLA's CPU backend fuses across `optimization_barrier`. It does not fuse across a scatter.
     """
-    return jax.tree.map(
-        lambda array: (
-            array.at[(jnp.zeros(2, jnp.int32),) * array.ndim].add(0) if array.size else array
-        ),
-        tree,
-    )
+
+    def scattered(array: Array) -> Array:
+        return array.at[(jnp.zeros(2, jnp.int32),) * array.ndim].add(0) if array.size else array
+
+    return by_platform(cpu=lambda: jax.tree.map(scattered, tree), accelerator=lambda: tree)

@@ -7,29 +7,35 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt32
 
 
-def hashed_bits(
-    key: PRNGKeyArray, shape: tuple[int, ...], first: Array | int = 0
-) -> UInt32[Array, "..."]:
+def hashed_at(key: PRNGKeyArray, positions: Int[Array, "..."]) -> UInt32[Array, "..."]:
     """Like `jax.random.bits`, for noise that is needed by the million.
 
-    Each element is a hash of the key and of its flat position, counted from `first`. That fuses
-    into the code that uses it, where threefry would cost more than the rest of a training step.
+    Each element is a hash of the key and of its position. That fuses into the code that uses it,
+    where threefry would cost more than the rest of a training step.
     """
     seed = jax.random.key_data(key)
-    position = jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape) + jnp.uint32(first)
     # Two rounds of multiply and shift, with the constants of MurmurHash3's finaliser.
-    bits = position * jnp.uint32(0x9E3779B9) + seed[0]
+    bits = positions.astype(jnp.uint32) * jnp.uint32(0x9E3779B9) + seed[0]
     bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B) + seed[-1]
     bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)
     return bits ^ (bits >> 16)
 
 
+def hashed_bits(key: PRNGKeyArray, shape: tuple[int, ...], first: int = 0) -> UInt32[Array, "..."]:
+    """`hashed_at` each flat position of `shape`, counted from `first`."""
+    return hashed_at(key, jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape) + first)
+
+
+def below(bits: UInt32[Array, "..."], limit: ArrayLike) -> Int[Array, "..."]:
+    """Random bits as whole numbers from 0 up to `limit`. A limit of 0 gives 0."""
+    return jax.lax.mulhi(bits, jnp.broadcast_to(jnp.uint32(limit), bits.shape)).astype(jnp.int32)
+
+
 def hashed_below(
     key: PRNGKeyArray, limit: ArrayLike, shape: tuple[int, ...], first: int = 0
 ) -> Int[Array, "..."]:
-    """Like `jax.random.randint` from 0, from `hashed_bits`. A limit of 0 gives 0."""
-    limits = jnp.broadcast_to(jnp.uint32(limit), shape)
-    return jax.lax.mulhi(hashed_bits(key, shape, first), limits).astype(jnp.int32)
+    """Like `jax.random.randint` from 0, from `hashed_bits`."""
+    return below(hashed_bits(key, shape, first), limit)
 
 
 def hashed_chance(

@@ -11,6 +11,7 @@ from firejax.model import Model
 from firejax.phrases import Phrase
 from firejax.settings import REFERENCE, FireSettings
 from wordbase.errors import InputError, UnknownWordError
+from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
 
 __all__ = [
@@ -21,10 +22,12 @@ __all__ = [
     "Phrase",
     "UnknownWordError",
     "load",
+    "prepare",
     "train",
 ]
 
 load = Model.load
+prepare = prepared.write
 
 
 def train(

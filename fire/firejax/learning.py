@@ -9,11 +9,12 @@ import numpy as np
 import optax
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from firejax import gradients
+from firejax import gradients, words
 from firejax.network import Fire
-from firejax.sampling import Batch
-from firejax.words import Measure, Words
+from firejax.sampling import Batch, map_rings
+from firejax.words import Measure, Tables, Words
 from wordbase.arrays import settled
+from wordbase.sharding import Share
 
 Variables = dict[str, Any]
 
@@ -36,22 +37,35 @@ def init(key: PRNGKeyArray, network: Fire, optimizer: optax.GradientTransformati
 
 
 def loss_and_gradient(
-    variables: Variables, batch: Batch, network: Fire
+    variables: Variables, batch: Batch, network: Fire, share: Share | None = None
 ) -> tuple[Float[Array, ""], Variables]:
-    """The pairs' weighted mean loss. A word is looked up once for all the pairs that it is in."""
+    """The pairs' weighted mean loss. A word is looked up once for all the pairs that it is in.
 
-    def look_up(variables: Variables) -> list[Any]:
-        lookup = jax.vmap(lambda ids: network.apply(variables, ids, method="lookup"))
-        return [lookup(batch.text), lookup(batch.noise)]
+    With a `share`, the batch holds those rings only. Devices then exchange the gradients of the
+    rows that they looked up, which unlike whole tables do not grow with the vocabulary.
+    """
+    share, tables = share or Share(len(batch.text)), variables["params"]
+    ids = [batch.text, batch.noise]
+
+    def as_words(rows: list[Tables]) -> list[Words]:
+        return [
+            jax.vmap(lambda ring: words.from_tables(ring, network.settings.form))(side)
+            for side in rows
+        ]
 
     def ring_gradient(ring: tuple[Any, ...]) -> tuple[Array, tuple[Words, Words]]:
         # XLA does not vectorise the field if the slicing out of a ring is fused into it.
         return jax.value_and_grad(_ring_loss, (0, 1))(*settled(ring))
 
-    found, to_tables = jax.vjp(look_up, variables)
-    weights = batch.weights / jnp.maximum(batch.weights.sum(), 1)
-    losses, d_found = jax.lax.map(ring_gradient, (*found, weights, batch.labels))
-    return losses.sum(), to_tables(list(d_found))[0]
+    found, to_rows = jax.vjp(as_words, [{name: tables[name][at] for name in tables} for at in ids])
+    total = share.join(batch.weights.sum(axis=(1, 2, 3))).sum()
+    rings = (*found, batch.weights / jnp.maximum(total, 1), batch.labels)
+    losses, d_found = map_rings(ring_gradient, rings)
+    losses, ids, d_rows = share.join((losses, ids, to_rows(list(d_found))[0]))
+    gradient = optax.tree.zeros_like(tables)
+    for at, rows in zip(ids, d_rows, strict=True):
+        gradient = {name: table.at[at].add(rows[name]) for name, table in gradient.items()}
+    return losses.sum(), {"params": gradient}
 
 
 def step(

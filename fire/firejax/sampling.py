@@ -1,18 +1,18 @@
 """Skip-gram pairs, drawn on the device, in a form in which many pairs share each word."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int, PRNGKeyArray, UInt8
 
 from firejax import spectral
 from firejax.settings import FireSettings
-from wordbase.arrays import settled, take
-from wordbase.errors import InputError
+from wordbase.arrays import Tree, by_platform, settled, take
 from wordbase.randomness import hashed_chance
-from wordbase.runs.settings import INT32_MAX
+from wordbase.sharding import Share
 from wordbase.text import subsampling
 from wordbase.text.corpus import Corpus
 
@@ -25,16 +25,16 @@ class Index(NamedTuple):
     """A corpus as `sample` reads it.
 
     Attributes:
-      tokens: the text, followed by its own opening, so that a span can start anywhere.
-      starts_context: which tokens are the first of a context.
+      tokens: the text. A span that passes its end goes on from its start.
+      starts_context: one bit for each token, set if it is the first of a context.
       keep: each word's chance of passing the subsampling.
       noise: word ids, each as often as its count to the power 0.75 asks.
       profiles: `spectral.profiles`, or no columns if the settings do not use them.
       span: the offsets of the tokens that are read from one place.
     """
 
-    tokens: Int[Array, "tokens+span"]
-    starts_context: Bool[Array, "tokens+span"]
+    tokens: Int[Array, "tokens"]
+    starts_context: UInt8[Array, "tokens/8"]
     keep: Float[Array, "words"]
     noise: Int[Array, "slots"]
     profiles: Float[Array, "words rank"]
@@ -62,26 +62,33 @@ def build_index(corpus: Corpus, settings: FireSettings) -> Index:
         corpus.vocabulary.counts, corpus.tokens_read, settings.subsampling
     )
     span = round(max(_SPAN_WORDS, 4 * settings.window) * counts.sum() / (keep @ counts))
-    if len(corpus.tokens) + span > INT32_MAX:
-        raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")
+    corpus.require_indexable(len(corpus.tokens) + span)
     is_used = settings.smoothing or settings.start == "spectral"
     profiles = spectral.profiles(corpus, keep) if is_used else np.zeros((len(counts), 0))
-    starts_context = np.zeros(len(corpus.tokens), bool)
-    starts_context[corpus.offsets[:-1]] = True
+    starts, starts_context = corpus.offsets[:-1], np.zeros(len(corpus.tokens) // 8 + 1, np.uint8)
+    np.bitwise_or.at(starts_context, starts // 8, np.uint8(1 << starts % 8))
     share = np.cumsum(counts**0.75)
     slots = np.diff(np.round(share / share[-1] * _NOISE_SLOTS * len(counts)), prepend=0)
     noise = np.repeat(np.arange(len(counts), dtype=corpus.tokens.dtype), slots.astype(int))
-    wrapped = (np.pad(array, (0, span), mode="wrap") for array in (corpus.tokens, starts_context))
-    return Index(*map(jnp.asarray, (*wrapped, keep, noise, profiles, np.arange(span))))
+    arrays = (corpus.tokens, starts_context, keep, noise, profiles, np.arange(span))
+    return Index(*map(jax.device_put, arrays))
 
 
-def sample(key: PRNGKeyArray, index: Index, settings: FireSettings) -> Batch:
-    """Draws spans of text from random places, and one negative pair for each observed pair."""
+def sample(
+    key: PRNGKeyArray, index: Index, settings: FireSettings, share: Share | None = None
+) -> Batch:
+    """Draws spans of text from random places, and one negative pair for each observed pair.
+
+    With a `share`, the batch is those rings of the one that a single device would draw.
+    """
     text_key, noise_key = jax.random.split(key)
     _, rings, size, window = settings.plan(len(index.keep))
     drawn = _subsampled(text_key, index, rings * size)
     text, context, position = (part.reshape(rings, size) for part in settled(drawn))
     noise = take(index.noise, jax.random.randint(noise_key, text.shape, 0, len(index.noise)))
+    if share:
+        text, noise, position = map(share.own, (text, noise, position))
+        context = share.own(context, fill=-1)
 
     def weight(gap: int) -> Float[Array, "rings ring"]:
         together = (jnp.roll(context, -gap, 1) == context) & (context >= 0)
@@ -102,6 +109,13 @@ def sample(key: PRNGKeyArray, index: Index, settings: FireSettings) -> Batch:
     return Batch(text, noise, weights, labels)
 
 
+def map_rings(function: Callable[[Any], Tree], rings: Any) -> Tree:
+    """A CPU takes one ring at a time, so that its rows stay in the cache."""
+    return by_platform(
+        cpu=lambda: jax.lax.map(function, rings), accelerator=lambda: jax.vmap(function)(rings)
+    )
+
+
 def _expected_labels(
     index: Index, text: Int[Array, "rings ring"], noise: Int[Array, "rings ring"], window: int
 ) -> Float[Array, "rings 2 window ring"]:
@@ -113,18 +127,19 @@ def _expected_labels(
         products = [jnp.sum(rows[0, :size] * partner, axis=-1) for partner in partners]
         return jnp.stack(products).reshape(2, window, size)
 
-    # One ring at a time, so that its rows stay in the cache.
-    found = jax.lax.map(cosines, jnp.stack([text, noise], axis=1))
+    found = map_rings(cosines, jnp.stack([text, noise], axis=1))
     return jax.nn.sigmoid(_LABEL_SLOPE * (found - _LABEL_MIDPOINT))
 
 
 def _subsampled(key: PRNGKeyArray, index: Index, size: int) -> tuple[Array, Array, Array]:
     """`size` kept tokens, with their contexts and positions. Context -1 marks padding."""
     place_key, keep_key = jax.random.split(key)
-    span, spans = len(index.span), -(-size // _SPAN_WORDS) + 2
-    places = jax.random.randint(place_key, (spans, 1), 0, len(index.tokens) - span)
-    tokens = settled(take(index.tokens, places + index.span).ravel())
-    starts = (take(index.starts_context, places + index.span) | (index.span == 0)).ravel()
+    spans, length = -(-size // _SPAN_WORDS) + 2, len(index.tokens)
+    places = (jax.random.randint(place_key, (spans, 1), 0, length) + index.span) % length
+    tokens = settled(take(index.tokens, places).ravel())
+    starts = (
+        (take(index.starts_context, places >> 3) >> (places & 7)) & 1 | (index.span == 0)
+    ).ravel()
     kept = hashed_chance(keep_key, take(index.keep, tokens), tokens.shape)
     slots = jnp.where(kept, jnp.cumsum(kept) - 1, size)
     position = jnp.full(size, -1).at[slots].set(jnp.arange(len(tokens)), mode="drop")

@@ -1,11 +1,12 @@
 """Trains FIRE on a corpus."""
 
-import dataclasses
 import functools
 import math
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from jaxtyping import Array, PRNGKeyArray
 
@@ -14,9 +15,10 @@ from firejax.learning import Info, State
 from firejax.model import Model
 from firejax.network import Fire
 from firejax.settings import FireSettings
-from wordbase.arrays import COMPILER_OPTIONS
 from wordbase.errors import InputError
+from wordbase.runs import processes
 from wordbase.runs.loop import Advance
+from wordbase.sharding import Layout, on_mesh
 from wordbase.text.corpus import Corpus
 
 _STRETCH_PAIRS = 4_000_000
@@ -24,7 +26,16 @@ _MAX_STRETCH_UPDATES = 250
 _SPECTRAL_SPREAD = 0.3
 
 
+class Job(NamedTuple):
+    """What an update is compiled for."""
+
+    layout: Layout
+    network: Fire
+
+
 class Trainer:
+    """Each device has all the parameters, and some of each batch's rings."""
+
     unit = "pairs"
 
     def __init__(self, corpus: Corpus, settings: FireSettings) -> None:
@@ -32,10 +43,10 @@ class Trainer:
         self.vocabulary = corpus.vocabulary
         self.plan = settings.plan(len(corpus.vocabulary))
         self.total = self.plan.updates * self.plan.batch_pairs
-        self.index = sampling.build_index(corpus, settings)
-        # Runs that differ only in these two share their compiled step.
-        unseeded = dataclasses.replace(settings, seed=0, checkpoint_seconds=0)
-        self.network = Fire(len(corpus.vocabulary), unseeded)
+        self.layout = Layout(processes.mesh(settings.devices))
+        self.index = self.layout.replicate(sampling.build_index(corpus, settings))
+        self.network = Fire(len(corpus.vocabulary), settings.for_compiling())
+        self.job = Job(self.layout, self.network)
         self.optimizer = optimizers.choose(settings, self.plan.updates)
         self._init_key, self._updates_key = jax.random.split(jax.random.key(settings.seed))
 
@@ -43,7 +54,7 @@ class Trainer:
         state = learning.init(self._init_key, self.network, self.optimizer)
         if self.settings.start == "spectral":
             # Each coordinate of a word's locations is moved by one entry of its profile.
-            tables, profiles = state.variables["params"], self.index.profiles
+            tables, profiles = state.variables["params"], self.index.profiles.addressable_data(0)
             columns = jnp.arange(tables["x"][0].size).reshape(tables["x"].shape[1:])
             moves = profiles.at[:, columns].get(mode="fill", fill_value=0)
             tables["x"] += _SPECTRAL_SPREAD * math.sqrt(profiles.shape[1]) * moves
@@ -53,38 +64,35 @@ class Trainer:
         first = done // self.plan.batch_pairs
         stretch = min(-(-_STRETCH_PAIRS // self.plan.batch_pairs), _MAX_STRETCH_UPDATES)
         last = min(first + stretch, self.plan.updates)
-        state, sums, is_finite = _updates(
-            self._updates_key, state, self.index, first, last, self.network
-        )
-        if not is_finite:
+        infos = []
+        for number in range(first, last):
+            state, info = _update(self.job, state, self._updates_key, number, self.index)
+            infos.append(info)
+        loss, pairs = np.mean(jax.device_get(infos), axis=0).tolist()
+        if not math.isfinite(loss + float(_norm(state.variables))):
             raise InputError(
                 f"The loss is not finite after update {first:,}, so training has stopped. Any "
                 "checkpoint is from before that. Lower `learning_rate`, in a new work folder."
             )
-        done, updates = last * self.plan.batch_pairs, last - first
-        counted = float(sums.pairs) / (updates * self.plan.batch_pairs)
-        metrics = {"loss": round(float(sums.loss) / updates, 5), "counted": round(counted, 4)}
-        return Advance(state, done, {"updates": last, **metrics})
+        metrics = {"loss": round(loss, 5), "counted": round(pairs / self.plan.batch_pairs, 4)}
+        return Advance(state, last * self.plan.batch_pairs, {"updates": last, **metrics})
 
     def model(self, state: State) -> Model:
         return Model.from_variables(state.variables, self.vocabulary, self.settings)
 
 
-@functools.partial(
-    jax.jit, static_argnames="network", donate_argnames="state", compiler_options=COMPILER_OPTIONS
-)
-def _updates(
-    key: PRNGKeyArray, state: State, index: sampling.Index, first: int, last: int, network: Fire
-) -> tuple[State, Info, Array]:
-    """Runs updates `first` to `last`. Each has its own key, so a run can stop after any."""
-    settings = network.settings
-    optimizer = optimizers.choose(settings, settings.plan(network.vocab_size).updates)
+_norm = jax.jit(optax.tree.norm)
 
-    def update(number: Array, carry: tuple[State, Info]) -> tuple[State, Info]:
-        batch = sampling.sample(jax.random.fold_in(key, number), index, settings)
-        state, info = learning.step(carry[0], batch, network, optimizer)
-        return state, optax.tree.add(carry[1], info)
 
-    zero = jnp.float32(0)
-    state, sums = jax.lax.fori_loop(first, last, update, (state, Info(zero, zero)))
-    return state, sums, jnp.isfinite(sums.loss + optax.tree.norm(state.variables))
+@on_mesh
+def _update(
+    job: Job, state: State, key: PRNGKeyArray, number: Array, index: sampling.Index
+) -> tuple[State, Info]:
+    """Each update has its own key, so a run can stop after any."""
+    layout, network = job
+    plan = network.settings.plan(network.vocab_size)
+    optimizer, share = optimizers.choose(network.settings, plan.updates), layout.share(plan.rings)
+    batch = sampling.sample(jax.random.fold_in(key, number), index, network.settings, share)
+    differentiate = functools.partial(learning.loss_and_gradient, share=share)
+    state, info = learning.step(state, batch, network, optimizer, differentiate)
+    return state, info._replace(pairs=share.sum(info.pairs))

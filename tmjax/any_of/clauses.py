@@ -11,9 +11,11 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Int, Int16, PRNGKeyArray, UInt8
 
 from tmjax.any_of.sampling import Batch
+from tmjax.feedback import forgets
 from tmjax.positions import MEMORIZED, TOP
 from wordbase.arrays import pad_to_multiple, settled, take
-from wordbase.randomness import hashed_chance
+from wordbase.randomness import hashed_bits
+from wordbase.sharding import Share
 
 _LINKS = 4  # Feedback through weak links would send most literals to a few broad clauses.
 _ADMITTED = MEMORIZED + 32  # Clear of the boundary, so that one unlucky batch does not undo it.
@@ -25,12 +27,15 @@ def init(literals: int, clauses: int) -> UInt8[Array, "literals clauses"]:
 
 
 def clause_of_word(
-    memory: UInt8[Array, "literals clauses"], literal_words: Int[Array, "literals"], words: int
+    memory: UInt8[Array, "literals clauses"],
+    literal_words: Int[Array, "literals"],
+    words: int,
+    share: Share | None = None,
 ) -> Int[Array, "words+1"]:
     """The one clause that holds each word, or the number of clauses if none does."""
     clauses = memory.shape[1]
     own = jnp.min(jnp.where(memory >= MEMORIZED, jnp.arange(clauses), clauses), axis=1)
-    return jnp.full(words + 1, clauses).at[literal_words].set(own)
+    return jnp.full(words + 1, clauses).at[literal_words].set(share.join(own) if share else own)
 
 
 def strongest_links(weights: Int16[Array, "clauses"]) -> Int[Array, "links"]:
@@ -55,8 +60,9 @@ def step(
     the leading Forgotten one, which can push it out of the clause that holds it. A literal that
     has reached the top of a clause stays there, so no clause becomes empty.
     """
-    forgets = hashed_chance(key, 1 / specificity, batch.label.shape)
-    change = jnp.where(batch.label, 1, -1 * forgets)
+    change = jnp.where(
+        batch.label, 1, -1 * forgets(hashed_bits(key, batch.label.shape), specificity)
+    )
     linked = settled(take(links, batch.present))
     moved = (
         jnp.pad(positions.astype(jnp.int32), (0, 1))
@@ -76,12 +82,14 @@ def admit(
     memory: UInt8[Array, "literals clauses"],
     wanted: Int[Array, "literals"],
     has_room: Bool[Array, "clauses"],
+    share: Share | None = None,
 ) -> UInt8[Array, "literals clauses"]:
     """Each clause with room Memorizes the first, most frequent, of the literals that want it.
 
     The rest do not settle for another clause, where they would be noise.
     """
-    literals, clauses = memory.shape
-    first = jax.ops.segment_min(jnp.arange(literals), wanted, clauses)
-    admitted = jnp.where(has_room, first, literals)
-    return memory.at[admitted, jnp.arange(clauses)].set(_ADMITTED, mode="drop")
+    share, clauses = share or Share(len(memory)), memory.shape[1]
+    first = jax.ops.segment_min(jnp.arange(share.total), share.join(wanted), clauses)
+    admitted = jnp.where(has_room, first - share.first, -1)
+    cells = memory.at[admitted, jnp.arange(clauses)]
+    return cells.set(_ADMITTED, mode="drop", wrap_negative_indices=False)

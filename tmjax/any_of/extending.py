@@ -15,8 +15,6 @@ from wordbase.arrays import COMPILER_OPTIONS, update_rows
 from wordbase.randomness import hashed_chance
 from wordbase.runs import lessons
 
-_BLOCK = 64
-
 
 def learn(
     lesson: lessons.Lesson,
@@ -65,4 +63,4 @@ def _rounds(
 
         return jax.lax.scan(one_round, row, keys[learner])
 
-    return update_rows(all_rounds, rows, min(_BLOCK, len(rows)))[0]
+    return update_rows(all_rounds, rows)[0]

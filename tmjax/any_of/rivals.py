@@ -9,6 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Int, Int16, PRNGKeyArray
 
+from wordbase.sharding import Share
+
 _CANDIDATES = 2048  # A fixed number keeps the cost linear in the vocabulary.
 _RIVALS = 128
 _FREQUENT = 20_000  # Rarer words have too few windows to stand for their kind.
@@ -20,11 +22,17 @@ def init(key: PRNGKeyArray, words: int) -> Int[Array, "words rivals"]:
     return jax.random.randint(key, (words, min(_RIVALS, words)), 0, words)
 
 
-def choose(weights: Int16[Array, "words clauses"]) -> Int[Array, "words rivals"]:
+def choose(
+    weights: Int16[Array, "words clauses"], share: Share | None = None
+) -> Int[Array, "words rivals"]:
     """For each word, the candidates with which it shares the most links."""
-    frequent = min(len(weights), _FREQUENT)
+    share = share or Share(len(weights))
+    frequent = min(share.total, _FREQUENT)
     candidates = np.linspace(0, frequent - 1, min(_CANDIDATES, frequent)).astype(np.int32)
-    theirs = jax.vmap(_links)(weights[candidates])
+    rows = weights.at[candidates - share.first].get(
+        mode="fill", fill_value=0, wrap_negative_indices=False
+    )
+    theirs = share.sum(jax.vmap(_links)(rows))  # Each is on one device, and zeros on the others.
 
     def nearest(row: Array) -> Array:
         shared = theirs @ _links(row)  # Whole numbers, and exact in any order of summing.

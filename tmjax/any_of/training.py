@@ -1,8 +1,5 @@
 """Trains "any of" clauses and their weights on a corpus, round by round."""
 
-import dataclasses
-import functools
-
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int, PRNGKeyArray
@@ -11,25 +8,31 @@ from tmjax import machine
 from tmjax.any_of import clauses, rivals, sampling, weights
 from tmjax.any_of.machine import State, init
 from tmjax.settings import TMSettings
-from tmjax.training import BaseTrainer
-from wordbase.arrays import COMPILER_OPTIONS, update_rows
+from tmjax.training import BaseTrainer, Job
+from wordbase.arrays import map_rows, update_rows
 from wordbase.runs.loop import Advance
+from wordbase.sharding import BY_ROW, on_mesh
 from wordbase.text.corpus import Corpus
 
 WARM_UP_ROUNDS = 8  # Until then the weights are too noisy to choose literals or rivals by.
 _STRETCH_WINDOWS = 40_000_000  # A second or two of work.
 _MAX_STRETCH_ROUNDS = 25
-_BLOCK = 64  # Words whose weights stay in the cache together.
-
-_jit = functools.partial(jax.jit, compiler_options=COMPILER_OPTIONS)
 
 
 class Trainer(BaseTrainer):
-    """Weights learn in every round, and clauses for `clause_rounds` rounds after the warm-up."""
+    """Weights learn in every round, and clauses for `clause_rounds` rounds after the warm-up.
+
+    Each device has some words and some literals. Given the pool, a word's weights need nothing
+    from any other, so devices share only each literal's clause and each word's links and rivals.
+    """
+
+    SPECS = BY_ROW
 
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
         super().__init__(corpus, settings)
-        self.index = sampling.build_index(corpus, settings)
+        self.index, self._literals = self.layout.replicate(
+            (sampling.build_index(corpus, settings), self.literal_words)
+        )
 
     def start(self) -> State:
         words, literals = len(self.vocabulary), len(self.literal_words)
@@ -39,70 +42,89 @@ class Trainer(BaseTrainer):
         words = len(self.vocabulary)
         stretch = _STRETCH_WINDOWS // (words * self.settings.batch_size)
         until = min(done + min(max(stretch, 1), _MAX_STRETCH_ROUNDS), self.total)
-        # Runs that differ only in these share their compiled code.
-        settings = dataclasses.replace(self.settings, seed=0, rounds=1, checkpoint_seconds=0)
+        job, settings, key = self.job, self.settings, self._rounds_key
         frozen_from = WARM_UP_ROUNDS + settings.clause_rounds
-        pool = _clause_of_word(state.memory, self.literal_words, words)
+        state, pool = _pool(job, state, self._literals)
         figures = []
         for number in range(done, until):
-            key = jax.random.fold_in(self._rounds_key, number)
             if number in (WARM_UP_ROUNDS, frozen_from) and settings.rivals:
-                state = state._replace(rivals=_choose_rivals(state.weights))
+                state, _ = _choose_rivals(job, state)
             if WARM_UP_ROUNDS <= number < frozen_from:
-                state = _clause_round(key, state, self.index, pool, self.literal_words, settings)
-                pool = _clause_of_word(state.memory, self.literal_words, words)
-            state, means = _weight_round(key, state, self.index, pool, settings)
+                state, _ = _clause_round(job, state, key, number, self.index, pool, self._literals)
+                state, pool = _pool(job, state, self._literals)
+            state, means = _weight_round(job, state, key, number, self.index, pool)
             figures.append(means)
-        metrics = machine.metrics(sum(figures) / len(figures), state.memory.shape[1])
+        metrics = machine.metrics(figures, state.memory.shape[1])
         examples = until * words * 2 * settings.examples_per_label
         return Advance(state, until, {"examples": examples, **metrics})
 
 
-_choose_rivals = _jit(rivals.choose)
-_clause_of_word = _jit(clauses.clause_of_word, static_argnames="words")
+@on_mesh
+def _choose_rivals(job: Job, state: State) -> tuple[State, None]:
+    return state._replace(rivals=rivals.choose(state.weights, job.layout.share(job.words))), None
 
 
-@functools.partial(_jit, static_argnames="settings", donate_argnames="state")
+@on_mesh
+def _pool(
+    job: Job, state: State, literal_words: Int[Array, "literals"]
+) -> tuple[State, Int[Array, "words+1"]]:
+    share = job.layout.share(len(literal_words))
+    return state, clauses.clause_of_word(state.memory, literal_words, job.words, share)
+
+
+@on_mesh
 def _weight_round(
-    key: PRNGKeyArray,
+    job: Job,
     state: State,
+    key: PRNGKeyArray,
+    number: Array,
     index: sampling.Index,
     pool: Int[Array, "words+1"],
-    settings: TMSettings,
 ) -> tuple[State, Float[Array, "3"]]:
     """Gives every word one batch."""
-    keys = jax.random.split(jax.random.fold_in(key, 0), (len(state.weights), 2))
+    share, settings = job.layout.share(job.words), job.settings
+    words, keys = share.own(jnp.arange(job.words)), _keys(key, number, 0, job.words)
 
-    def learn(word: Array, row: Array) -> tuple[Array, Array]:
-        sample_key, step_key = keys[word]
-        batch = sampling.sample(sample_key, index, word, state.rivals[word], settings)
+    def learn(at: Array, row: Array) -> tuple[Array, Array]:
+        sample_key, step_key = keys[words[at]]
+        batch = sampling.sample(sample_key, index, words[at], state.rivals[at], settings)
         row, info = weights.step(step_key, row, batch, pool, settings.margin)
         return row, machine.figures(info, batch.label).mean(axis=1)
 
-    rows, figures = update_rows(learn, state.weights, _BLOCK)
-    return state._replace(weights=rows), figures.mean(axis=0)
+    rows, figures = update_rows(learn, state.weights)
+    return state._replace(weights=rows), share.join(figures).mean(axis=0)
 
 
-@functools.partial(_jit, static_argnames="settings", donate_argnames="state")
+@on_mesh
 def _clause_round(
-    key: PRNGKeyArray,
+    job: Job,
     state: State,
+    key: PRNGKeyArray,
+    number: Array,
     index: sampling.Index,
     pool: Int[Array, "words+1"],
     literal_words: Int[Array, "literals"],
-    settings: TMSettings,
-) -> State:
+) -> tuple[State, None]:
     """Gives every literal one batch, and then each clause at most one new literal."""
-    words, width = state.weights.shape
-    keys = jax.random.split(jax.random.fold_in(key, 1), (len(literal_words), 2))
-    links = jax.lax.map(clauses.strongest_links, state.weights, batch_size=_BLOCK)
+    settings, width = job.settings, state.weights.shape[1]
+    of_words, share = job.layout.share(job.words), job.layout.share(len(literal_words))
+    literals, keys = share.own(jnp.arange(share.total)), _keys(key, number, 1, share.total)
+    links, all_rivals = of_words.join(
+        (map_rows(clauses.strongest_links, state.weights), state.rivals)
+    )
     links = jnp.pad(links, ((0, 1), (0, 0)), constant_values=width)
-    has_room = jnp.bincount(pool, length=width + 1)[:-1] < (settings.literal_budget or words)
+    has_room = jnp.bincount(pool, length=width + 1)[:-1] < (settings.literal_budget or job.words)
 
-    def learn(literal: Array, positions: Array) -> tuple[Array, Array]:
-        word = literal_words[literal]
-        sample_key, step_key = keys[literal]
-        batch = sampling.sample(sample_key, index, word, state.rivals[word], settings)
+    def learn(at: Array, positions: Array) -> tuple[Array, Array]:
+        word = literal_words[literals[at]]
+        sample_key, step_key = keys[literals[at]]
+        batch = sampling.sample(sample_key, index, word, all_rivals[word], settings)
         return clauses.step(step_key, positions, batch, links, settings.specificity)
 
-    return state._replace(memory=clauses.admit(*update_rows(learn, state.memory, _BLOCK), has_room))
+    memory = clauses.admit(*update_rows(learn, state.memory), has_room, share)
+    return state._replace(memory=memory), None
+
+
+def _keys(key: PRNGKeyArray, number: Array, phase: int, count: int) -> PRNGKeyArray:
+    """Two keys for each word or literal in a round, so that a run can stop after any."""
+    return jax.random.split(jax.random.fold_in(jax.random.fold_in(key, number), phase), (count, 2))

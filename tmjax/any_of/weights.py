@@ -5,11 +5,11 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Int, Int16, PRNGKeyArray
 
 from tmjax.any_of.sampling import Batch
-from tmjax.feedback import update_chance
+from tmjax.feedback import teaches
 from tmjax.machine import Info
 from tmjax.settings import MAX_WEIGHT
-from wordbase.arrays import settled, take
-from wordbase.randomness import hashed_chance
+from wordbase.arrays import by_platform, settled, take
+from wordbase.randomness import hashed_bits
 
 
 def step(
@@ -28,11 +28,18 @@ def step(
     true = _true_clauses(settled(take(clause_of_word, batch.present)), clauses)
     padded = jnp.pad(weights, (0, 1))
     votes = take(padded, true).sum(axis=0, dtype=jnp.int32)
-    teaches = hashed_chance(key, update_chance(votes, batch.label, margin), votes.shape)
-    change = settled(jnp.where(batch.label, 1, -1).astype(weights.dtype) * teaches)
-    moved = padded.at[true.ravel()].add(
-        jnp.tile(change, len(true)), mode="promise_in_bounds", wrap_negative_indices=False
-    )
+    is_taught = teaches(hashed_bits(key, votes.shape), votes, batch.label, margin)
+    change = settled(jnp.where(batch.label, 1, -1).astype(weights.dtype) * is_taught)
+
+    def add_to(row: Array) -> Array:
+        changes = jnp.tile(change, len(true)).astype(row.dtype)
+        added = row.at[true.ravel()].add(
+            changes, mode="promise_in_bounds", wrap_negative_indices=False
+        )
+        return added.astype(weights.dtype)
+
+    # A GPU has no atomic addition of 16-bit integers.
+    moved = by_platform(cpu=lambda: add_to(padded), accelerator=lambda: add_to(jnp.int32(padded)))
     return moved[:-1].clip(-MAX_WEIGHT, MAX_WEIGHT), Info(votes, jnp.sum(true < clauses, axis=0))
 
 

@@ -4,22 +4,31 @@ A batch must hold distinct targets, and at most `MAX_BATCH` of them. Each word's
 change exactly as in the paper. docs/paper.md says where the automata depart from it.
 """
 
+import functools
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Int, PRNGKeyArray, UInt8, UInt32
 
-from tmjax.feedback import Feedback, FeedbackRule, Observation, paper_feedback
+from tmjax.feedback import (
+    SPECIFICITY_UNIT,
+    Feedback,
+    FeedbackRule,
+    Observation,
+    paper_feedback,
+    whole_specificity,
+)
 from tmjax.machine import Example, Hyperparameters, Info, State
-from tmjax.paper import boolean, counting
+from tmjax.paper import counting
 from tmjax.positions import MEMORIZED, TOP
 from tmjax.settings import MAX_BATCH
-from wordbase.arrays import settled
+from wordbase.arrays import by_platform, settled
 from wordbase.errors import InputError
-from wordbase.randomness import hashed_bits
+from wordbase.randomness import hashed_at
+from wordbase.sharding import Share
 
-_BLOCK = 256  # Literals that are moved together, so that their counts stay in the cache.
+_BLOCK = 256  # Literals that are moved together, so that their counts stay in a CPU's cache.
 _FRACTION = 16  # Fixed-point bits.
 _SET_ASIDE = 2**15  # Marks a Memorized literal's new position, which no overshoot shifts.
 
@@ -37,40 +46,52 @@ def step(
     batch: Example,
     hyper: Hyperparameters,
     rule: FeedbackRule = paper_feedback,
+    share: Share | None = None,
 ) -> tuple[State, Info]:
-    """Learns clauses and weights from a batch."""
+    """Learns clauses and weights from a batch.
+
+    With a `share`, the state holds those clauses only, and the devices add up their votes.
+    """
+    literals, share = len(state.memory), share or Share(state.memory.shape[1])
     feedback_key, forgetting_key = jax.random.split(key)
-    present = counting.pack_present(batch)
-    feedback, weights, info = _judge(feedback_key, state, batch, present, hyper, rule)
+    present = counting.presence(batch)
+    feedback, weights, info = _judge(feedback_key, state, batch, present, hyper, rule, share)
     events = counting.index_events(feedback, present, batch.masked)
-    return State(_commit(forgetting_key, state.memory, events, hyper.specificity), weights), info
+    commit = functools.partial(
+        _commit, forgetting_key, state.memory, events, hyper.specificity, share
+    )
+    memory = by_platform(
+        cpu=lambda: commit(min(_BLOCK, literals)), accelerator=lambda: commit(literals)
+    )
+    return State(memory, weights), info
 
 
 def _judge(
     key: PRNGKeyArray,
     state: State,
     batch: Example,
-    present: UInt32[Array, "words literals"],
+    present: counting.Presence,
     hyper: Hyperparameters,
     rule: FeedbackRule,
+    share: Share,
 ) -> tuple[Feedback, Int[Array, "words clauses"], Info]:
     """Returns each example's feedback, and the weights that result."""
     size = len(batch.target)
     if size > MAX_BATCH:
         raise InputError(f"A batch holds at most {MAX_BATCH:,} examples, not {size:,}.")
-    packed, sizes = boolean.conjunctions(state.memory >= MEMORIZED, present)
-    outputs = boolean.unpack(packed, size)
+    outputs, sizes = counting.outputs(state.memory >= MEMORIZED, present)
+    outputs &= share.numbers < share.total
     rows = state.weights.at[batch.target].get(mode="clip")
-    votes = jnp.sum(rows * outputs, axis=1)
+    info = share.sum(Info(jnp.sum(rows * outputs, axis=1), outputs.sum(axis=1)))
 
-    def choose(key: PRNGKeyArray, target: Array, seen: Observation) -> Feedback:
-        is_real = target < len(state.weights)
-        return jax.tree.map(lambda part: part * is_real, rule(key, seen, hyper))
+    def choose(key: PRNGKeyArray, target: Array, true: Array, *rest: Array) -> Feedback:
+        feedback = rule(key, Observation(share.numbers, true, sizes, *rest), hyper)
+        return jax.tree.map(lambda part: part * (target < len(state.weights)), feedback)
 
-    seen = Observation(outputs, jnp.broadcast_to(sizes, rows.shape), rows, votes, batch.label)
-    feedback = jax.vmap(choose)(jax.random.split(key, size), batch.target, seen)
+    keys = jax.random.split(key, size)
+    feedback = jax.vmap(choose)(keys, batch.target, outputs, rows, info.votes, batch.label)
     weights = state.weights.at[batch.target].set(rows + feedback.weight_change, mode="drop")
-    return feedback, weights, Info(votes, outputs.sum(axis=1))
+    return feedback, weights, info
 
 
 def _commit(
@@ -78,6 +99,8 @@ def _commit(
     memory: UInt8[Array, "literals clauses"],
     events: counting.Events,
     specificity: ArrayLike,
+    share: Share,
+    block: int,
 ) -> UInt8[Array, "literals clauses"]:
     """Moves every automaton by its counts, and admits only each clause's leading new literal.
 
@@ -86,7 +109,6 @@ def _commit(
     literals are therefore shifted down by the leader's overshoot, which keeps their order.
     """
     literals, clauses = memory.shape
-    block = min(_BLOCK, literals)
     forgetting = settled(_forgetting(events.type_i, specificity))
 
     def move_block(number: Array, carry: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -94,7 +116,7 @@ def _commit(
         first = jnp.minimum(number * block, literals - block)
         counts = counting.count(events, first, block)
         old = settled(jax.lax.dynamic_slice_in_dim(memory, first, block)).astype(jnp.int32)
-        noise = hashed_bits(key, old.shape, first * clauses)
+        noise = hashed_at(key, (first + jnp.arange(block))[:, None] * share.total + share.numbers)
         new = old + counts.memorize - _steps_forgotten(noise, counts.forget, forgetting)
         new = jnp.where(old < MEMORIZED, new + counts.invalidate, new.clip(0, TOP) - _SET_ASIDE)
         moved = settled(new.astype(jnp.int16))
@@ -109,10 +131,12 @@ def _commit(
 
 def _forgetting(trials: Int[Array, "clauses"], specificity: ArrayLike) -> _Forgetting:
     """A clause's literals share one width: nearly all are absent from most of its events."""
-    probability = 1 / jnp.float32(specificity)
-    mean = trials * probability
-    width = jnp.sqrt(12 * mean * (1 - probability)).clip(1, 2 * mean + 1)
-    return _Forgetting(jnp.int32(probability * 2**_FRACTION), width.astype(jnp.int32))
+    probability = (SPECIFICITY_UNIT << _FRACTION) // whole_specificity(specificity)
+    variance = probability * (((1 << _FRACTION) - probability) >> 1) >> (_FRACTION - 1)  # Of one.
+    square, width = 12 * trials * variance >> _FRACTION, 0 * trials
+    for bit in (128, 64, 32, 16, 8, 4, 2, 1):  # The whole square root.
+        width += bit * ((width + bit) ** 2 <= square)
+    return _Forgetting(probability, width.clip(1, (2 * trials * probability >> _FRACTION) + 1))
 
 
 def _steps_forgotten(

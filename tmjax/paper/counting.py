@@ -1,15 +1,19 @@
-"""Sums a batch's feedback for each automaton, without visiting each for each example."""
+"""Evaluates the clauses on a batch, and sums its feedback for each automaton.
+
+Both are products of Boolean matrices. A CPU follows their true bits, and an accelerator
+multiplies them whole.
+"""
 
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Int, UInt8, UInt32
+from jaxtyping import Array, ArrayLike, Bool, Int, UInt8, UInt32
 
 from tmjax.feedback import Feedback
 from tmjax.machine import Example
 from tmjax.paper import boolean
-from wordbase.arrays import settled, take
+from wordbase.arrays import by_platform, count_both, settled, take
 
 _RECOGNIZE, _ERASE, _REJECT = 1, 2, 16  # Types Ia and II lie in the two halves of a byte.
 
@@ -28,6 +32,13 @@ class Counts(NamedTuple):
     invalidate: Int[Array, "literals clauses"]
 
 
+class Presence(NamedTuple):
+    """The literals as the clauses see them, each target's own masked to 1."""
+
+    plain: Bool[Array, "batch literals"]
+    packed: UInt32[Array, "words literals"]
+
+
 class Events(NamedTuple):
     """A batch's feedback, arranged for `count`. The last row of each table is no example."""
 
@@ -35,20 +46,34 @@ class Events(NamedTuple):
     firing_kinds: UInt8[Array, "batch+1 clauses"]
     type_i: Int[Array, "clauses"]
     type_ii: Int[Array, "clauses"]
-    present: UInt32[Array, "words literals"]
+    present: Presence
     present_through: Int[Array, "words literals"]
     masked_in: Int[Array, "literals"]
 
 
-def pack_present(batch: Example) -> UInt32[Array, "words literals"]:
-    """The literals as the clauses see them, each target's own masked to 1, 32 examples a word."""
+def presence(batch: Example) -> Presence:
     examples = jnp.arange(len(batch.target))
-    return boolean.pack(batch.present.at[examples, batch.masked].set(True, mode="drop"))
+    plain = batch.present.at[examples, batch.masked].set(True, mode="drop")
+    return Presence(plain, boolean.pack(plain))
 
 
-def index_events(
-    feedback: Feedback, present: UInt32[Array, "words literals"], masked: Int[Array, "batch"]
-) -> Events:
+def outputs(
+    included: Bool[Array, "literals clauses"], present: Presence
+) -> tuple[Bool[Array, "batch clauses"], Int[Array, "clauses"]]:
+    """Which clauses each example makes true, and how many literals each has."""
+
+    def by_bits() -> tuple[Array, Array]:
+        packed, sizes = boolean.conjunctions(included, present.packed)
+        return boolean.unpack(packed, len(present.plain)), sizes
+
+    def by_product() -> tuple[Array, Array]:
+        sizes = included.sum(axis=0, dtype=jnp.int32)
+        return count_both(present.plain, included) == sizes, sizes
+
+    return by_platform(cpu=by_bits, accelerator=by_product)
+
+
+def index_events(feedback: Feedback, present: Presence, masked: Int[Array, "batch"]) -> Events:
     kinds = (
         feedback.recognize * jnp.uint8(_RECOGNIZE)
         + feedback.erase * jnp.uint8(_ERASE)
@@ -62,18 +87,26 @@ def index_events(
         type_i=settled(jnp.sum(kinds & (_RECOGNIZE | _ERASE) != 0, axis=0, dtype=jnp.int32)),
         type_ii=settled(jnp.sum(kinds == _REJECT, axis=0, dtype=jnp.int32)),
         present=present,
-        present_through=boolean.running_counts(present),
-        masked_in=jnp.full(present.shape[1], len(masked)).at[masked].set(examples, mode="drop"),
+        present_through=boolean.running_counts(present.packed),
+        masked_in=jnp.full(present.plain.shape[1], len(masked))
+        .at[masked]
+        .set(examples, mode="drop"),
     )
 
 
 def count(events: Events, first: ArrayLike, literals: int) -> Counts:
     """Returns the counts of `literals` literals, from number `first` on."""
-    present, through, masked_in = (
+    plain, packed, through, masked_in = (
         jax.lax.dynamic_slice_in_dim(array, first, literals, axis=-1)
-        for array in (events.present, events.present_through, events.masked_in)
+        for array in (*events.present, events.present_through, events.masked_in)
     )
-    recognized, rejected = boolean.sum_rows(present, through, events.firing_kinds)
+    recognized, rejected = by_platform(
+        cpu=lambda: boolean.sum_rows(packed, through, events.firing_kinds),
+        accelerator=lambda: (
+            count_both(plain.T, events.kinds[:-1] == _RECOGNIZE),
+            count_both(plain.T, events.kinds[:-1] == _REJECT),
+        ),
+    )
     # A masked literal was present, so its example has counted for Type Ia or Ib, and not for II.
     own = settled(take(events.kinds, masked_in))
     return Counts(

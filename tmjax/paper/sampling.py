@@ -1,5 +1,6 @@
 """Algorithm 1's examples: the union of random contexts with the target word, or without it."""
 
+import functools
 from typing import NamedTuple
 
 import jax
@@ -10,10 +11,9 @@ from jaxtyping import Array, Bool, Int, PRNGKeyArray
 
 from tmjax.machine import Example
 from tmjax.paper.boolean import WORD_BITS
-from wordbase.arrays import settled, take
-from wordbase.errors import InputError
+from wordbase.arrays import by_platform, pad_to_multiple, settled, take
 from wordbase.randomness import hashed_below
-from wordbase.runs.settings import INT32_MAX
+from wordbase.text import spooling
 from wordbase.text.corpus import Corpus
 
 _PIECE = 8  # Rows of one width can be gathered at once, and waste little on a short context.
@@ -25,16 +25,20 @@ class Index(NamedTuple):
     Attributes:
       postings: the contexts that hold each word, in order, one word after another.
       posting_starts: where each word's contexts start.
+      posting_counts: how many they are.
       pieces: each context's literals, padded with the number of literals to whole rows.
       piece_starts: each context's first row.
+      piece_numbers: a number for each row of the longest context.
       literal_of_word: each word's literal, or the number of literals if it is not one.
       literal_words: each literal's word.
     """
 
     postings: Int[Array, "occurrences"]
     posting_starts: Int[Array, "words+1"]
+    posting_counts: Int[Array, "words"]
     pieces: Int[Array, "pieces 8"]
     piece_starts: Int[Array, "contexts+1"]
+    piece_numbers: Int[Array, "longest"]
     literal_of_word: Int[Array, "words"]
     literal_words: Int[Array, "literals"]
 
@@ -42,14 +46,24 @@ class Index(NamedTuple):
 def build_index(corpus: Corpus, literal_words: Int[np.ndarray, "literals"]) -> Index:
     """Indexes `corpus`. Steps are fastest with `literal_words` in the vocabulary's order."""
     words, literals = len(corpus.vocabulary), len(literal_words)
-    if len(corpus.tokens) + _PIECE * (corpus.contexts + 1) > INT32_MAX:
-        raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")
-    by_word = corpus.contexts_by_word()
-    pieces, piece_starts = _cut_into_pieces(by_word[:, literal_words].tocsr())
+    corpus.require_indexable(len(corpus.tokens))
+    pieces, sizes = spooling.Spool(np.min_scalar_type(literals)), []
+
+    def cut(by_word: scipy.sparse.csc_array) -> scipy.sparse.csc_array:
+        rows, lengths = _cut_into_pieces(by_word[:, literal_words].tocsr())
+        pieces.append(rows)
+        sizes.append(lengths)
+        return by_word
+
+    room = np.array(corpus.vocabulary.counts)
+    postings = spooling.rows_by_column(map(cut, corpus.contexts_by_word()), room)
+    pieces.append([literals] * _PIECE)
+    corpus.require_indexable(len(pieces))
+    lengths = np.concatenate([[0], *sizes], dtype=np.int32)
     literal_of_word = np.full(words, literals, np.int32)
     literal_of_word[literal_words] = np.arange(literals)
-    arrays = (by_word.indices, by_word.indptr, pieces, piece_starts, literal_of_word, literal_words)
-    return Index(*map(jnp.asarray, arrays))
+    by_context = (pieces.finish().reshape(-1, _PIECE), lengths.cumsum(), np.arange(lengths.max()))
+    return Index(*map(jax.device_put, (*postings, *by_context, literal_of_word, literal_words)))
 
 
 def shuffled_targets(key: PRNGKeyArray, words: int, batch_size: int) -> Int[Array, "batches size"]:
@@ -70,41 +84,49 @@ def sample(
     label_key, context_key = jax.random.split(key)
     words, contexts = len(index.literal_of_word), len(index.piece_starts) - 1
     word = jnp.minimum(targets, words - 1)
-    start = index.posting_starts[word]
-    holding = index.posting_starts[word + 1] - start
+    start, holding = index.posting_starts[word], index.posting_counts[word]
     label = jax.random.bernoulli(label_key, shape=targets.shape)
     choices = jnp.where(label, holding, contexts - holding)
     rank = hashed_below(context_key, choices[:, None], (len(targets), accumulation))
     with_word = take(index.postings, start[:, None] + rank * label[:, None])
-    without_word = _nth_missing(index.postings, start[:, None], (holding * ~label)[:, None], rank)
+    skipped = (holding * ~label)[:, None]
+    missing = functools.partial(_nth_missing, index.postings, start[:, None], skipped, rank)
+    without_word = by_platform(
+        cpu=lambda: missing(32 - jax.lax.clz(skipped.max())),
+        accelerator=lambda: missing(contexts.bit_length()),
+    )
+    drawn = jnp.where(label[:, None], with_word, without_word)
     no_literal = len(index.literal_words)
     return Example(
         target=jnp.where(choices > 0, targets, words),
         masked=index.literal_of_word.at[targets].get(mode="fill", fill_value=no_literal),
-        present=_union(index, jnp.where(label[:, None], with_word, without_word)),
+        present=by_platform(
+            cpu=lambda: _packed_union(index, drawn), accelerator=lambda: _padded_union(index, drawn)
+        ),
         label=label,
     )
 
 
 def presence_rates(index: Index, accumulation: int) -> np.ndarray:
     """For each literal, the chance that a union of `accumulation` random contexts holds it."""
-    holding = np.diff(index.posting_starts)[np.asarray(index.literal_words)]
+    holding = np.asarray(index.posting_counts)[np.asarray(index.literal_words)]
     return 1 - (1 - holding / (len(index.piece_starts) - 1)) ** accumulation
 
 
 def _cut_into_pieces(by_context: scipy.sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The contexts' pieces end to end, and how many each context has."""
     literals, lengths = by_context.shape[1], np.diff(by_context.indptr)
-    starts = np.concatenate([[0], np.cumsum(-(-lengths // _PIECE))]).astype(np.int32)
-    pieces = np.full((starts[-1] + 1) * _PIECE, literals, np.min_scalar_type(literals))
-    slots = np.repeat(starts[:-1] * _PIECE - by_context.indptr[:-1], lengths)
-    slots += np.arange(by_context.nnz, dtype=np.int32)
-    pieces[slots] = by_context.indices
-    return pieces.reshape(-1, _PIECE), starts
+    sizes = -(-lengths // _PIECE)
+    pieces = np.full(sizes.sum() * _PIECE, literals, np.min_scalar_type(literals))
+    slots = np.repeat((sizes.cumsum() - sizes) * _PIECE - by_context.indptr[:-1], lengths)
+    pieces[slots + np.arange(by_context.nnz)] = by_context.indices
+    return pieces, sizes
 
 
-def _nth_missing(postings: Array, start: Array, length: Array, rank: Array) -> Array:
-    """The context of that rank among those not in `postings[start:start + length]`."""
-    steps = 32 - jax.lax.clz(length.max())
+def _nth_missing(
+    postings: Array, start: Array, length: Array, rank: Array, steps: Array | int
+) -> Array:
+    """Bisects for the context of that rank among those not in `postings[start:][:length]`."""
 
     def narrow(step: Array, skipped: Array) -> Array:
         trial = jnp.minimum(skipped + (1 << (steps - 1 - step)), length)
@@ -114,7 +136,24 @@ def _nth_missing(postings: Array, start: Array, length: Array, rank: Array) -> A
     return rank + jax.lax.fori_loop(0, steps, narrow, jnp.zeros_like(rank))
 
 
-def _union(index: Index, drawn: Int[Array, "batch accumulation"]) -> Bool[Array, "batch literals"]:
+def _padded_union(
+    index: Index, drawn: Int[Array, "batch accumulation"]
+) -> Bool[Array, "batch literals"]:
+    """Marks a few pieces of every context in each pass, up to the end of the longest."""
+    first, after = (take(index.piece_starts, at)[..., None] for at in (drawn, drawn + 1))
+    rows, padding = jnp.arange(len(drawn))[:, None, None, None], len(index.pieces) - 1
+
+    def mark(present: Array, numbers: Array) -> tuple[Array, None]:
+        found = take(index.pieces, jnp.where(first + numbers < after, first + numbers, padding))
+        return present.at[rows, found].set(True, mode="drop"), None
+
+    empty = jnp.zeros((len(drawn), len(index.literal_words)), bool)
+    return jax.lax.scan(mark, empty, pad_to_multiple(index.piece_numbers, 8).reshape(-1, 8))[0]
+
+
+def _packed_union(
+    index: Index, drawn: Int[Array, "batch accumulation"]
+) -> Bool[Array, "batch literals"]:
     """Lays the pieces of all the contexts end to end, and marks a fixed number in each pass."""
     size, accumulation = drawn.shape
     contexts, literals = drawn.ravel(), len(index.literal_words)

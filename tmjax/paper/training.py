@@ -1,6 +1,5 @@
 """Trains the paper's machine on a corpus, round by round."""
 
-import functools
 from collections.abc import Callable
 
 import jax
@@ -12,11 +11,11 @@ from tmjax import machine
 from tmjax.machine import Hyperparameters, Info, State
 from tmjax.paper import batched, exact, sampling
 from tmjax.settings import TMSettings
-from tmjax.training import BaseTrainer
-from wordbase.arrays import COMPILER_OPTIONS
+from tmjax.training import BaseTrainer, Job
 from wordbase.errors import InputError
 from wordbase.runs.loop import Advance
 from wordbase.runs.settings import INT32_MAX
+from wordbase.sharding import BY_COLUMN, on_mesh
 from wordbase.text.corpus import Corpus
 
 Step = Callable[..., tuple[State, Info]]
@@ -27,27 +26,30 @@ _MAX_STRETCH_ROUNDS = 100
 
 
 class Trainer(BaseTrainer):
-    """In each round every word is the target of one example."""
+    """In each round every word is the target of one example. Each device has some clauses."""
+
+    SPECS = BY_COLUMN
 
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
         super().__init__(corpus, settings)
-        self.index = sampling.build_index(corpus, self.literal_words)
+        index = sampling.build_index(corpus, self.literal_words)
+        self._seeds = choose_seeds(index, settings) if settings.seeded else None
+        self.index = self.layout.replicate(index)
 
     def start(self) -> State:
-        settings = self.settings
-        seeds = choose_seeds(self.index, settings) if settings.seeded else None
-        sizes = (len(self.vocabulary), settings.clauses, len(self.literal_words))
-        return machine.init(self._init_key, *sizes, seeds)
+        sizes = (len(self.vocabulary), self.settings.clauses, len(self.literal_words))
+        return machine.init(self._init_key, *sizes, self._seeds)
 
     def advance(self, state: State, done: int) -> Advance:
         settings = self.settings
         stretch = _STRETCH_EXAMPLES[settings.step] // len(self.vocabulary)
         until = min(done + min(max(stretch, 1), _MAX_STRETCH_ROUNDS), self.total)
         _refuse_overflow(state, done, until)
-        hyper = Hyperparameters(settings.margin, settings.specificity, settings.literal_budget)
-        shape = (_STEPS[settings.step], settings.batch_size, settings.accumulation)
-        state, means = _rounds(self._rounds_key, state, self.index, hyper, done, until, *shape)
-        metrics = machine.metrics(means, settings.clauses)
+        figures = []
+        for number in range(done, until):
+            state, means = _round(self.job, state, self._rounds_key, number, self.index)
+            figures.append(means)
+        metrics = machine.metrics(figures, settings.clauses)
         return Advance(state, until, {"examples": until * len(self.vocabulary), **metrics})
 
 
@@ -58,41 +60,25 @@ def choose_seeds(index: sampling.Index, settings: TMSettings) -> Int[np.ndarray,
     return (lasting if len(lasting) else np.arange(len(rates)))[: settings.clauses][::-1]
 
 
-@functools.partial(
-    jax.jit,
-    static_argnames=("step", "batch_size", "accumulation"),
-    donate_argnames="state",
-    compiler_options=COMPILER_OPTIONS,
-)
-def _rounds(
-    key: PRNGKeyArray,
-    state: State,
-    index: sampling.Index,
-    hyper: Hyperparameters,
-    first: int,
-    last: int,
-    step: Step,
-    batch_size: int,
-    accumulation: int,
+@on_mesh
+def _round(
+    job: Job, state: State, key: PRNGKeyArray, number: Array, index: sampling.Index
 ) -> tuple[State, Float[Array, "3"]]:
-    """Runs rounds `first` to `last`. Each has its own key, so a run can stop after any."""
-    words = len(state.weights)
+    """Each round has its own key, so a run can stop after any."""
+    layout, settings, words = job
+    hyper = Hyperparameters(settings.margin, settings.specificity, settings.literal_budget)
+    step, share = _STEPS[settings.step], layout.share(settings.clauses)
 
     def learn(state: State, keyed: tuple[PRNGKeyArray, Array]) -> tuple[State, Array]:
         sample_key, step_key = jax.random.split(keyed[0])
-        batch = sampling.sample(sample_key, index, keyed[1], accumulation)
-        state, info = step(step_key, state, batch, hyper)
+        batch = sampling.sample(sample_key, index, keyed[1], settings.accumulation)
+        state, info = step(step_key, state, batch, hyper, share=share)
         return state, jnp.sum(machine.figures(info, batch.label) * (batch.target < words), axis=1)
 
-    def one_round(number: Array, carry: tuple[State, Array]) -> tuple[State, Array]:
-        order_key, batches_key = jax.random.split(jax.random.fold_in(key, number))
-        targets = sampling.shuffled_targets(order_key, words, batch_size)
-        keys = jax.random.split(batches_key, len(targets))
-        state, sums = jax.lax.scan(learn, carry[0], (keys, targets))
-        return state, carry[1] + sums.sum(axis=0)
-
-    state, sums = jax.lax.fori_loop(first, last, one_round, (state, jnp.zeros(3, jnp.float32)))
-    return state, sums / (words * (last - first))
+    order_key, batches_key = jax.random.split(jax.random.fold_in(key, number))
+    targets = sampling.shuffled_targets(order_key, words, settings.batch_size)
+    state, sums = jax.lax.scan(learn, state, (jax.random.split(batches_key, len(targets)), targets))
+    return state, sums.sum(axis=0) / words
 
 
 def _refuse_overflow(state: State, done: int, until: int) -> None:

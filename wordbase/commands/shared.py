@@ -32,8 +32,8 @@ def train_command(
         flags.DEFINE_multi_string(
             "corpus",
             [],
-            "A text file, archive or folder, or - for standard input. Repeat it for more. "
-            "Leave it out to resume on the corpus that the work folder keeps.",
+            "A text file, archive or folder, or - for standard input. Repeat it for more. Or the "
+            "output of `prepare`. Leave it out to resume on the corpus that the work folder keeps.",
             flag_values=values,
         )
         flags.DEFINE_string(
@@ -44,12 +44,22 @@ def train_command(
             flag_values=values,
         )
         flags.DEFINE_bool("quiet", False, "Show no progress.", flag_values=values)
+        text = "To train across machines: HOST:PORT of process 0, or auto under Slurm or on a pod."
+        flags.DEFINE_string("coordinator", None, text, flag_values=values)
+        text = "With HOST:PORT, how many processes there are."
+        flags.DEFINE_integer("processes", None, text, lower_bound=1, flag_values=values)
+        text = "With HOST:PORT, which of them this is, from 0."
+        flags.DEFINE_integer("process", None, text, lower_bound=0, flag_values=values)
         _define_config(values, words, defaults)
 
     def run(values: flags.FlagValues) -> None:
+        from wordbase.runs import processes
+
+        processes.connect(values.coordinator, values.processes, values.process)
         corpus = [Path(path) for path in values.corpus] or None
         model = train(corpus, values.workdir, config=values.config, progress=not values.quiet)
-        print(f"Saved a model of {len(model):,} words in {values.workdir}.")
+        if processes.is_leader():
+            print(f"Saved a model of {len(model):,} words in {values.workdir}.")
 
     example = f"--corpus=wiki.txt.gz --workdir=runs/wiki --config.{example_setting}"
     return Command("train", "Train a model on text, or resume a run.", "", example, define, run)

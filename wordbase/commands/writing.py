@@ -1,4 +1,4 @@
-"""The commands that make a file or another model from a model."""
+"""The commands that write a file, a folder or another model."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,6 +11,7 @@ from wordbase.commands.shell import Command
 from wordbase.errors import InputError
 from wordbase.queries.model import PAGE_WORDS
 from wordbase.runs import storage
+from wordbase.text import prepared
 
 
 def _define_overwrite(values: flags.FlagValues) -> None:
@@ -29,6 +30,24 @@ def text_paths(values: flags.FlagValues) -> list[Path]:
 
 def reading(values: flags.FlagValues) -> dict[str, Any]:
     return {"encoding": values.encoding, "text_column": values.text_column}
+
+
+def prepare_command() -> Command:
+    def define(values: flags.FlagValues, _: Sequence[str]) -> None:
+        define_text(values, "A text file, archive or folder, or - for standard input.")
+        text = "The text is one sentence a line, with spaces between tokens."
+        flags.DEFINE_bool("pretokenized", False, text, flag_values=values)
+        flags.DEFINE_bool("quiet", False, "Show no progress.", flag_values=values)
+
+    def run(values: flags.FlagValues, output: str) -> None:
+        if not values.corpus:
+            raise flags.Error("Name the text with --corpus.")
+        options = {"pretokenized": values.pretokenized, "progress": not values.quiet}
+        prepared.write(text_paths(values), output, **options, **reading(values))
+        print(f"Saved {output}. Train on it with --corpus={output}.")
+
+    summary = "Tokenise text once, into a folder that any run of either model can train on."
+    return Command("prepare", summary, "OUTPUT", "wiki --corpus=wiki.txt.gz", define, run)
 
 
 def explore_command(load: Load, *, quotes: bool) -> Command:

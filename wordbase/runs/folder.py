@@ -28,14 +28,9 @@ class RunFolder:
     kind: str
     identity: dict[str, Any]
 
-    def saved_corpus(self) -> Corpus:
-        if not (self.path / "corpus").exists():
-            raise InputError(f"{self.path} holds no run to resume. Name a corpus to train on.")
-        return Corpus.load(self.path / "corpus")
-
     def claim(self, corpus: Corpus) -> None:
         """Starts a run on `corpus`, or checks that the run that is here had the same one."""
-        facts = {"settings": self.identity, "corpus": corpus.fingerprint()}
+        facts = {"settings": self.identity, "corpus": corpus.fingerprint}
         if storage.kind_of(self.path) is None:
             storage.write_manifest(self.path, self.kind, facts)
         elif storage.read_manifest(self.path, self.kind)["corpus"] != facts["corpus"]:
@@ -74,6 +69,12 @@ class RunFolder:
 
     def _checkpoints(self) -> list[Path]:
         return sorted(self.path.glob(_CHECKPOINT_PREFIX + "[0-9]" * 12))
+
+
+def saved_corpus(path: Path) -> Corpus:
+    if not (path / "corpus").exists():
+        raise InputError(f"{path} holds no run to resume. Name a corpus to train on.")
+    return Corpus.load(path / "corpus")
 
 
 @contextlib.contextmanager

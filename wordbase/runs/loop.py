@@ -4,13 +4,14 @@ import time
 from typing import Any, NamedTuple, Protocol
 
 import jax
-import jax.numpy as jnp
 import numpy as np
+from jax.experimental import multihost_utils
 from tqdm import tqdm
 
 from wordbase.errors import InputError
-from wordbase.runs import storage
+from wordbase.runs import processes, storage
 from wordbase.runs.folder import RunFolder
+from wordbase.sharding import Layout
 
 
 class Advance(NamedTuple):
@@ -24,7 +25,8 @@ class Advance(NamedTuple):
 class Learner(Protocol):
     """A run in stretches of a second or so. A state is a pytree of arrays.
 
-    `advance` must depend on its arguments alone, which is what makes resuming exact.
+    `advance` takes a state that `layout` has spread. It must depend on its arguments alone, which
+    is what makes resuming exact.
     """
 
     @property
@@ -32,6 +34,9 @@ class Learner(Protocol):
 
     @property
     def total(self) -> int: ...
+
+    @property
+    def layout(self) -> Layout: ...
 
     def start(self) -> Any: ...
 
@@ -41,8 +46,12 @@ class Learner(Protocol):
 def learn(
     learner: Learner, run: RunFolder | None, *, checkpoint_seconds: float, progress: bool
 ) -> Any:
-    """Returns the learner's last state, going on from the checkpoint in `run` if it has one."""
-    state, done, seconds = _resume(learner, run)
+    """Returns the learner's last state, going on from the checkpoint in `run` if it has one.
+
+    Only the leading process has a `run`. A checkpoint holds whole arrays, and no trace of devices.
+    """
+    shapes = jax.eval_shape(learner.start)
+    state, done, seconds = _resume(learner, run, shapes)
     saved_at = time.monotonic()
     began = saved_at - seconds
     bar = tqdm(
@@ -57,31 +66,42 @@ def learn(
         while done < learner.total:
             state, done, metrics = learner.advance(state, done)
             bar.update(done - bar.n)
-            if run is None:
-                continue
             now = time.monotonic()
-            run.log({learner.unit: done, "seconds": round(now - began, 3), **metrics})
-            if done == learner.total or now - saved_at >= checkpoint_seconds:
-                arrays = {name: np.asarray(leaf) for name, leaf in _named_leaves(state).items()}
+            with processes.together():
+                if run:
+                    run.log({learner.unit: done, "seconds": round(now - began, 3), **metrics})
+            is_due = done == learner.total or now - saved_at >= checkpoint_seconds
+            if processes.exchange(run is not None and is_due)[0]:
                 facts = {"done": done, "seconds": now - began}
-                run.save_checkpoint(storage.Bundle(facts, arrays), done)
+                _save(run, facts, learner.layout.gather(state, shapes))
                 saved_at = time.monotonic()
-    return state
+    return learner.layout.gather(state, shapes)
 
 
-def _resume(learner: Learner, run: RunFolder | None) -> tuple[Any, int, float]:
-    if run is None or (checkpoint := run.restore_checkpoint()) is None:
-        return learner.start(), 0, 0.0
-    facts, arrays = checkpoint
-    if facts["done"] > learner.total:
-        raise InputError(
-            f"{run.path} has already trained for {facts['done']:,} {learner.unit}. "
-            "Ask for at least that many, or choose another work folder."
-        )
-    shapes = jax.eval_shape(learner.start)
-    with storage.damage_reported(run.path):
-        leaves = [jnp.array(arrays[name]) for name in _named_leaves(shapes)]
-    return jax.tree.unflatten(jax.tree.structure(shapes), leaves), facts["done"], facts["seconds"]
+def _save(run: RunFolder | None, facts: dict[str, Any], state: Any) -> None:
+    with processes.together():
+        if run:
+            run.save_checkpoint(storage.Bundle(facts, _named_leaves(state)), facts["done"])
+
+
+def _resume(learner: Learner, run: RunFolder | None, shapes: Any) -> tuple[Any, int, float]:
+    facts, named = None, _named_leaves(shapes)
+    leaves = [np.zeros(leaf.shape, leaf.dtype) for leaf in named.values()]
+    with processes.together():
+        if run and (checkpoint := run.restore_checkpoint()):
+            facts = checkpoint.facts
+            if facts["done"] > learner.total:
+                raise InputError(
+                    f"{run.path} has already trained for {facts['done']:,} {learner.unit}. "
+                    "Ask for at least that many, or choose another work folder."
+                )
+            with storage.damage_reported(run.path):
+                for leaf, name in zip(leaves, named, strict=True):
+                    leaf[...] = checkpoint.arrays[name]
+    if (facts := processes.exchange(facts)[0]) is None:
+        return learner.layout.spread(learner.start()), 0, 0.0
+    state = jax.tree.structure(shapes).unflatten(multihost_utils.broadcast_one_to_all(leaves))
+    return learner.layout.spread(state), facts["done"], facts["seconds"]
 
 
 def _named_leaves(state: Any) -> dict[str, Any]:

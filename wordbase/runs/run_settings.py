@@ -1,7 +1,7 @@
 """The settings that every kind of training run has."""
 
 import dataclasses
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from wordbase.runs.settings import within
 from wordbase.text.settings import TextSettings
@@ -17,6 +17,7 @@ class RunSettings(TextSettings):
 
     seed: int = within(0, 2**32 - 1, default=0)
     checkpoint_seconds: float = within(0, default=30.0)
+    devices: int = within(0, default=0)
 
     def memory_needed(self, words: int) -> int:
         """Roughly the most bytes that training holds at once, apart from the corpus."""
@@ -25,8 +26,12 @@ class RunSettings(TextSettings):
     def recipe(self) -> dict[str, Any]:
         """The fields that decide the model."""
         values = dataclasses.asdict(self)
-        del values["checkpoint_seconds"]
+        del values["checkpoint_seconds"], values["devices"]
         return values
+
+    def for_compiling(self) -> Self:
+        """Runs that differ only in their seed or their checkpoints share their compiled code."""
+        return dataclasses.replace(self, seed=0, checkpoint_seconds=0, devices=0)
 
     def identity(self) -> dict[str, Any]:
         """The fields that must stay the same when a run resumes."""

@@ -12,8 +12,8 @@ import psutil
 
 from wordbase.errors import InputError
 from wordbase.queries.model import MODEL_FOLDER, WordModel
-from wordbase.runs import loop
-from wordbase.runs.folder import open_run
+from wordbase.runs import loop, processes
+from wordbase.runs.folder import open_run, saved_corpus
 from wordbase.runs.run_settings import RunSettings
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.preparing import prepare
@@ -34,35 +34,51 @@ def train(
     progress: bool,
 ) -> Model:
     """Trains on `source`, or on the corpus that `workdir` keeps if there is no source."""
-    # A huge vocab_size often means "every word", so it is judged once the words are counted.
-    _refuse_too_large(settings, min(settings.vocab_size, type(settings).vocab_size))
+    progress = progress and processes.is_leader()
+    folder = None if workdir is None else Path(workdir).expanduser()
+    processes.require_same(settings.recipe(), "settings")
     with contextlib.ExitStack() as stack:
         run = None
-        if workdir is not None:
-            folder = Path(workdir).expanduser()
-            run = stack.enter_context(open_run(folder, f"{settings.KIND} run", settings.identity()))
-        if isinstance(source, Corpus):
-            corpus = source
-        elif source is not None:
-            corpus = prepare(source, settings, skip=run.path if run else None, progress=progress)
-        elif run:
-            corpus = run.saved_corpus()
-        else:
-            raise InputError("Name a corpus to train on, or a work folder to resume.")
-        if progress:
-            print(f"Corpus: {corpus}.", file=sys.stderr)
-        _refuse_too_large(settings, len(corpus.vocabulary))
-        trainer = make_trainer(corpus, settings)
-        if run:
-            run.claim(corpus)
+        with processes.together():
+            # A huge vocab_size often means "every word", so it is judged once words are counted.
+            _refuse_too_large(settings, min(settings.vocab_size, type(settings).vocab_size))
+            processes.mesh(settings.devices)
+            if folder and processes.is_leader():
+                kind = f"{settings.KIND} run"
+                run = stack.enter_context(open_run(folder, kind, settings.identity()))
+        with processes.together():
+            corpus = _corpus(source, settings, folder, progress)
+            _refuse_too_large(settings, len(corpus.vocabulary))
+            trainer = make_trainer(corpus, settings)
+        processes.require_same(corpus.fingerprint, "corpus")
+        with processes.together():
+            if run:
+                run.claim(corpus)
         del corpus
         state = loop.learn(
             trainer, run, checkpoint_seconds=settings.checkpoint_seconds, progress=progress
         )
-        model = trainer.model(state)
-        if run:
-            model.save(run.path / MODEL_FOLDER, overwrite=True)
+        with processes.together():
+            model = trainer.model(state)
+            if run:
+                model.save(run.path / MODEL_FOLDER, overwrite=True)
     return model
+
+
+def _corpus(
+    source: Source | Corpus | None, settings: RunSettings, folder: Path | None, progress: bool
+) -> Corpus:
+    if isinstance(source, Corpus):
+        corpus = source
+    elif source is not None:
+        corpus = prepare(source, settings, skip=folder, progress=progress)
+    elif folder:
+        corpus = saved_corpus(folder)
+    else:
+        raise InputError("Name a corpus to train on, or a work folder to resume.")
+    if progress:
+        print(f"Corpus: {corpus}.", file=sys.stderr)
+    return corpus
 
 
 def _refuse_too_large(settings: RunSettings, words: int) -> None:

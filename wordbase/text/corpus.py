@@ -1,6 +1,7 @@
 """A prepared corpus: word ids in one array, cut into contexts."""
 
 import dataclasses
+import functools
 import hashlib
 import itertools
 import json
@@ -13,9 +14,13 @@ import numpy as np
 import scipy
 from jaxtyping import Int
 
+from wordbase.errors import InputError
 from wordbase.runs import storage
 from wordbase.runs.storage import Bundle
+from wordbase.text import spooling
 from wordbase.text.vocabulary import Vocabulary
+
+MAX_PLACES = 2**31 - 1
 
 # What a corpus can be made from: a path, or paths, documents or token lists.
 Source = str | os.PathLike[str] | Iterable[os.PathLike[str] | str | Iterable[str]]
@@ -49,14 +54,24 @@ class Corpus:
             f"{len(self.vocabulary):,} words in {self.contexts:,} contexts"
         )
 
-    def contexts_by_word(self) -> "scipy.sparse.csc_array":
-        """Contexts by words: which contexts hold each word, in order."""
-        index = scipy.sparse.get_index_dtype(maxval=len(self.tokens))
-        layout = (self.tokens.astype(index), self.offsets.astype(index))
-        shape = (self.contexts, len(self.vocabulary))
-        by_word = scipy.sparse.csr_array((np.ones(len(self.tokens), bool), *layout), shape).tocsc()
-        by_word.sum_duplicates()
-        return by_word
+    def contexts_by_word(self) -> Iterator["scipy.sparse.csc_array"]:
+        """Contexts by words, a block of contexts at a time: which hold each word, in order."""
+        firsts = np.searchsorted(self.offsets, range(0, len(self.tokens), spooling.CHUNK))
+        for first, last in itertools.pairwise(np.unique([*firsts, self.contexts])):
+            offsets = self.offsets[first : last + 1]
+            tokens = self.tokens[offsets[0] : offsets[-1]].astype(np.int32)
+            layout = (np.ones(len(tokens), bool), tokens, np.int32(offsets - offsets[0]))
+            by_word = scipy.sparse.csr_array(layout, (last - first, len(self.vocabulary))).tocsc()
+            by_word.sum_duplicates()
+            yield by_word
+
+    def require_indexable(self, places: float) -> None:
+        """Training finds its way in the text with 32-bit integers."""
+        if places > MAX_PLACES:
+            raise InputError(
+                f"The corpus is too large: {self}. Training would index {places:,.0f} places, and "
+                f"the limit is {MAX_PLACES:,}. Train on a part of it."
+            )
 
     def sample(self, tokens: int) -> "scipy.sparse.csr_array":
         """Contexts by words, for evenly spaced contexts that hold about that many tokens."""
@@ -76,6 +91,7 @@ class Corpus:
         for start, stop in itertools.pairwise(self.offsets):
             yield " ".join([words[word] for word in self.tokens[start:stop].tolist()])
 
+    @functools.cached_property
     def fingerprint(self) -> str:
         """A digest of all that training sees."""
         digest = hashlib.sha256(json.dumps(self.vocabulary.to_json()).encode())

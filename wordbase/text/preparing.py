@@ -11,7 +11,7 @@ from wordbase.errors import InputError
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.scanning import Scan, scan
 from wordbase.text.settings import TextSettings
-from wordbase.text.sources import read_blocks
+from wordbase.text.spooling import Spool
 from wordbase.text.vocabulary import Vocabulary
 
 
@@ -24,18 +24,16 @@ def prepare(
     >>> corpus.vocabulary.words, corpus.tokens.tolist(), corpus.offsets.tolist()
     (('hot', 'tea', 'coffee'), [1, 0, 1, 0, 2], [0, 3, 5])
     """
-    blocks = read_blocks(
-        source, encoding=settings.encoding, text_column=settings.text_column, skip=skip
-    )
-    scanned = scan(blocks, settings.tokenizer, progress=progress)
+    scanned = scan(source, settings, skip=skip, progress=progress)
+    words = scanned.words(settings.tokenizer)  # Once for each distinct token, not each occurrence.
     counted = (
-        pl.DataFrame({"word": scanned.words, "count": scanned.counts})
+        pl.DataFrame({"word": words, "count": scanned.counts})
         .filter(pl.col("word") != "")
         .group_by("word")
         .sum()
     )
     vocabulary = _choose_vocabulary(counted, settings)
-    tokens, sentence_ends, document_ends = _renumber(scanned, vocabulary)
+    tokens, sentence_ends, document_ends = _renumber(scanned, words, vocabulary)
     ends = sentence_ends if settings.context == "sentence" else document_ends
     return Corpus(
         vocabulary=vocabulary,
@@ -48,7 +46,7 @@ def prepare(
 
 def _choose_vocabulary(counted: pl.DataFrame, settings: TextSettings) -> Vocabulary:
     if counted.is_empty():
-        raise InputError("The corpus is empty: it holds no words. Check its content.")
+        raise InputError("The corpus holds only numbers. Set numbers=True to count them as words.")
 
     def among(words: Collection[str]) -> pl.Expr:
         return pl.col("word").is_in([settings.tokenizer.normalize(word) for word in words])
@@ -71,38 +69,43 @@ def _choose_vocabulary(counted: pl.DataFrame, settings: TextSettings) -> Vocabul
 
 
 def _renumber(
-    scanned: Scan, vocabulary: Vocabulary
+    scanned: Scan, words: pl.Series, vocabulary: Vocabulary
 ) -> tuple[Int[np.ndarray, "tokens"], Int[np.ndarray, "sentences"], Int[np.ndarray, "documents"]]:
     """Returns the word ids, and where each sentence and each document ends among them."""
     outside = len(vocabulary)
-    word_id = scanned.words.replace_strict(vocabulary.words, range(outside), default=outside)
+    word_id = words.replace_strict(vocabulary.words, range(outside), default=outside)
     word_ids = word_id.to_numpy().astype(np.min_scalar_type(outside))
-    tokens = np.empty(sum(vocabulary.counts), word_ids.dtype)
-    sentence_ends, document_ends, filled = [], [], 0
-    for block in scanned.blocks:
+    is_document_end, is_sentence_end, is_initial = (
+        column.to_numpy()
+        for column in scanned.kinds()["ends_document", "ends_sentence", "is_initial"]
+    )
+    tokens, sentence_ends, document_ends = Spool(word_ids.dtype), [], []
+    for block in scanned.blocks():
         ids = word_ids.take(block)
         kept = ids != outside
         others = np.flatnonzero(~kept)
-        stops = np.flatnonzero(scanned.ends_sentence.take(block[others]))
-        at, position = others[stops], filled + others[stops] - stops
-        ends_document = scanned.ends_document[block[at]]
-        after_initial = (at > 0) & scanned.is_initial[block[at - 1]]  # As in "J. Smith".
+        stops = np.flatnonzero(is_sentence_end.take(block[others]))
+        at, position = others[stops], len(tokens) + others[stops] - stops
+        ends_document = is_document_end[block[at]]
+        after_initial = (at > 0) & is_initial[block[at - 1]]  # As in "J. Smith".
         sentence_ends.append(position[ends_document | ~after_initial])
         document_ends.append(position[ends_document])
-        start, filled = filled, filled + len(block) - len(others)
-        tokens[start:filled] = ids[kept]
-    return tokens, _without_empty(sentence_ends), _without_empty(document_ends)
+        tokens.append(ids[kept])
+    return tokens.finish(), _without_empty(sentence_ends), _without_empty(document_ends)
 
 
 def _without_empty(ends: list[Int[np.ndarray, "_"]]) -> Int[np.ndarray, "spans"]:
-    joined = np.concatenate(ends).astype(np.int64)
-    return joined[np.diff(joined, prepend=0) > 0]
+    joined = np.concatenate([[0], *ends], dtype=np.int64)
+    return joined[1:][joined[1:] > joined[:-1]]
 
 
 def _split_long(ends: Int[np.ndarray, "spans"], limit: int) -> Int[np.ndarray, "contexts+1"]:
     """Cuts each span into the fewest near-equal parts of at most `limit` tokens."""
     lengths = np.diff(ends, prepend=0)
-    parts = -(-lengths // limit)
-    span = np.repeat(np.arange(len(ends)), parts)
-    parts_after = np.cumsum(parts)[span] - 1 - np.arange(len(span))
-    return np.concatenate([[0], ends[span] - lengths[span] * parts_after // parts[span]])
+    long = np.flatnonzero(lengths > limit)
+    cuts = (lengths[long] - 1) // limit
+    span, parts = long.repeat(cuts), (cuts + 1).repeat(cuts)
+    parts_after = np.cumsum(cuts).repeat(cuts) - np.arange(len(span))
+    return np.insert(
+        ends, np.r_[0, span], np.r_[0, ends[span] - lengths[span] * parts_after // parts]
+    )

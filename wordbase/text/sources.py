@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordbase.errors import InputError
-from wordbase.text import files, tables
+from wordbase.text import files, prepared, tables
 from wordbase.text.corpus import Source
 from wordbase.text.tokenizer import DOCUMENT_END, PARAGRAPH_END
 
@@ -37,6 +37,11 @@ def read_blocks(
             paths = list(alike)
             for path in paths:
                 files.require_exists(path)
+                if prepared.is_prepared(path):
+                    raise InputError(
+                        f"{path} is prepared text, which can only be learned from, and alone. "
+                        "Name the text itself."
+                    )
             yield from _file_blocks(group, paths, encoding, text_column, skip)
         else:
             contents = _text_blocks(alike) if kind is str else _token_blocks(alike)

@@ -7,6 +7,7 @@ from jaxtyping import Float, Int
 
 from wordbase.errors import InputError
 from wordbase.text.corpus import Corpus
+from wordbase.text.spooling import Spool
 
 _WANTED_TOKENS = 24_000_000
 _MAX_PASSES = 8
@@ -42,13 +43,15 @@ def thinned(
     """
     blank = len(keep)
     blanks = np.full(gap, blank, np.min_scalar_type(blank))
-    parts = [blanks]
+    text = Spool(blanks.dtype)
+    text.append(blanks)
     for first in list(range(0, len(corpus.tokens), _CHUNK)) * max(int(passes), 1):
         chunk = corpus.tokens[first : first + round(_CHUNK * min(passes, 1))]
         kept = np.flatnonzero(random.random(len(chunk)) < keep[chunk])
         starts = np.flatnonzero(np.diff(np.searchsorted(corpus.offsets, first + kept, "right"))) + 1
-        parts += [np.insert(chunk[kept].astype(blanks.dtype), starts.repeat(gap), blank), blanks]
-    return np.concatenate(parts)
+        text.append(np.insert(chunk[kept].astype(blanks.dtype), starts.repeat(gap), blank))
+        text.append(blanks)
+    return text.finish()
 
 
 def require_neighbors(corpus: Corpus) -> None:

@@ -10,10 +10,8 @@ import scipy.sparse
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from wordbase.arrays import settled, take
-from wordbase.errors import InputError
 from wordbase.randomness import hashed_below
-from wordbase.runs.settings import INT32_MAX
-from wordbase.text import subsampling
+from wordbase.text import spooling, subsampling
 from wordbase.text.corpus import Corpus
 
 _FEWEST_KEPT = 32  # So that no word loses all its occurrences to the subsampling.
@@ -38,14 +36,19 @@ def build_index(corpus: Corpus, keep: Float[np.ndarray, "words"], reach: int) ->
     subsampling.require_neighbors(corpus)
     keep = np.clip(_FEWEST_KEPT / np.array(corpus.vocabulary.counts), keep, 1)
     passes = max(subsampling.passes_wanted(corpus, keep), 1)
+    corpus.require_indexable(keep @ corpus.vocabulary.counts)  # Before the work, roughly.
     random = np.random.default_rng(0)  # One index serves every seed.
     text = subsampling.thinned(random, corpus, keep, passes, gap=reach)
-    if len(text) > INT32_MAX:
-        raise InputError(f"The corpus is too large to index: {corpus}. Train on a part of it.")
-    # Transposing a matrix with one entry a row is a counting sort.
-    one_each = (np.ones(len(text), bool), text, np.arange(len(text) + 1, dtype=np.int32))
-    by_word = scipy.sparse.csr_array(one_each, (len(text), len(keep) + 1)).tocsc()
-    return Index(*map(jax.device_put, (text, by_word.indices, by_word.indptr[:-1])))
+    corpus.require_indexable(len(text))
+
+    def by_word(chunk: np.ndarray) -> scipy.sparse.csc_array:
+        # Transposing a matrix with one entry a row is a counting sort.
+        one_each = (np.ones(len(chunk), bool), chunk, np.arange(len(chunk) + 1, dtype=np.int32))
+        return scipy.sparse.csr_array(one_each, (len(chunk), len(keep) + 1)).tocsc()[:, :-1]
+
+    room = spooling.counts(text, len(keep) + 1)[:-1]
+    places, starts, _ = spooling.rows_by_column(map(by_word, spooling.chunks(text)), room)
+    return Index(*map(jax.device_put, (text, places, starts)))
 
 
 def around(

@@ -43,11 +43,13 @@ def test_counts_equal_the_exact_rules_feedback_against_frozen_clauses(size, lite
     def choose(key, one, votes):
         sizes = (state.memory >= MEMORIZED).sum(axis=0)
         outputs = machine.clause_outputs(state.memory, one)
-        seen = Observation(outputs, sizes, state.weights[one.target], votes, one.label)
+        seen = Observation(
+            jnp.arange(13), outputs, sizes, state.weights[one.target], votes, one.label
+        )
         return paper_feedback(jax.random.split(key)[0], seen, hyper)
 
     feedback = jax.vmap(choose)(keys, batch, info.votes)
-    events = counting.index_events(feedback, counting.pack_present(batch), batch.masked)
+    events = counting.index_events(feedback, counting.presence(batch), batch.masked)
     counts = counting.count(events, 0, literals)
     rejected = np.asarray(feedback.reject)[:, None]
     np.testing.assert_array_equal(counts.memorize, ((moves > 0) & ~rejected).sum(axis=0))

@@ -1,0 +1,82 @@
+"""Arrays that may be larger than memory. A large one is a mapped temporary file."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import numpy.typing as npt
+import scipy
+from jaxtyping import Int
+
+IN_MEMORY = 1 << 28  # Bytes.
+CHUNK = 1 << 23  # Elements that are worked on at once.
+
+
+class Spool:
+    """An array that grows at its end."""
+
+    def __init__(self, dtype: npt.DTypeLike) -> None:
+        self._dtype, self._length = np.dtype(dtype), 0
+        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+
+    def __len__(self) -> int:
+        return self._length
+
+    def append(self, chunk: npt.ArrayLike) -> None:
+        flat = np.ravel(np.asarray(chunk, self._dtype))
+        with _room_reported():
+            self._file.write(flat.data)
+            self._file.flush()
+        self._length += len(flat)
+
+    def finish(self) -> np.ndarray:
+        with self._file as file:
+            if self._length * self._dtype.itemsize > IN_MEMORY:
+                return np.asarray(np.memmap(file, self._dtype))
+            array = np.empty(self._length, self._dtype)
+            file.seek(0)
+            file.readinto(array.data)
+            return array
+
+
+def chunks(array: np.ndarray) -> Iterator[np.ndarray]:
+    return (array[first : first + CHUNK] for first in range(0, len(array), CHUNK))
+
+
+def counts(ids: Int[np.ndarray, "items"], length: int) -> Int[np.ndarray, "length"]:
+    """`np.bincount`, without its 64-bit copy of all the ids."""
+    found = (np.bincount(chunk, minlength=length) for chunk in chunks(ids))
+    return sum(found, np.zeros(length, np.int64))
+
+
+def rows_by_column(
+    blocks: Iterable["scipy.sparse.csc_array"], room: Int[np.ndarray, "columns"]
+) -> tuple[Int[np.ndarray, "entries"], Int[np.ndarray, "columns+1"], Int[np.ndarray, "columns"]]:
+    """Each column's rows in `blocks`, which lie one under another.
+
+    Returns the rows, where each column's `room` starts among them, and how much of it is used.
+    """
+    starts, zeros = np.r_[0, np.cumsum(room)], Spool(np.int32)
+    # Writing claims the disk now. A mapped page that found it full would kill the process.
+    for chunk in chunks(np.broadcast_to(np.int32(0), starts[-1])):
+        zeros.append(chunk)
+    rows, ends, top = zeros.finish(), starts[:-1].copy(), 0
+    for block in blocks:
+        sizes = np.diff(block.indptr)
+        rows[(ends - block.indptr[:-1]).repeat(sizes) + np.arange(block.nnz)] = top + block.indices
+        ends += sizes
+        top += block.shape[0]
+    return rows, starts, ends - starts[:-1]
+
+
+@contextlib.contextmanager
+def _room_reported() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(
+            error.errno,
+            f"Cannot keep a large corpus in {tempfile.gettempdir()}: {error.strerror}. "
+            "Make room there, or set TMPDIR to a larger disk.",
+        ) from error
