@@ -10,9 +10,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt32
 
 from tmjax.machine import Hyperparameters
-from wordbase.randomness import below, hashed_at
+from wordbase.randomness import hashed_at
 
-SPECIFICITY_UNIT = 256
+CHANCE_BITS = 24
 
 
 class Observation(NamedTuple):
@@ -46,17 +46,16 @@ def teaches(
 ) -> Bool[Array, "..."]:
     """Equation 7: true with the chance of how far the votes fall short of the margin, over 2T."""
     error = margin - jnp.where(label, 1, -1) * jnp.clip(votes, -1 * margin, margin)
-    return below(bits, 2 * margin) < error
+    return bits >> (32 - CHANCE_BITS) < _ratio(error, 2 * margin)
 
 
-def whole_specificity(specificity: ArrayLike) -> Int[Array, ""]:
-    """s in units of 1/256."""
-    return jnp.round(jnp.float32(specificity) * SPECIFICITY_UNIT).astype(jnp.int32)
+def forgetting_chance(specificity: ArrayLike) -> UInt32[Array, ""]:
+    """1/s, with s rounded to a 256th."""
+    return _ratio(256, jnp.round(jnp.float32(specificity) * 256))
 
 
 def forgets(bits: UInt32[Array, "..."], specificity: ArrayLike) -> Bool[Array, "..."]:
-    """True with the chance 1/s."""
-    return below(bits, whole_specificity(specificity)) < SPECIFICITY_UNIT
+    return bits >> (32 - CHANCE_BITS) < forgetting_chance(specificity)
 
 
 def paper_feedback(key: PRNGKeyArray, seen: Observation, hyper: Hyperparameters) -> Feedback:
@@ -72,3 +71,12 @@ def paper_feedback(key: PRNGKeyArray, seen: Observation, hyper: Hyperparameters)
         reject=updated & ~should_fire & seen.outputs,
         weight_change=direction * (updated & seen.outputs),
     )
+
+
+def _ratio(part: ArrayLike, whole: ArrayLike) -> UInt32[Array, "..."]:
+    """`part / whole` with `CHANCE_BITS` bits of fraction, by long division in 32 bits."""
+    quotient, rest = jnp.uint32(0), jnp.uint32(part)
+    for _ in range(CHANCE_BITS // 6):
+        digit, rest = jnp.divmod(rest << 6, jnp.uint32(whole))
+        quotient = (quotient << 6) + digit
+    return quotient

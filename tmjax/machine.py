@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray, UInt8
 
 from tmjax.positions import MEMORIZED, TOP
@@ -73,8 +72,8 @@ def figures(info: Info, label: Bool[Array, "batch"]) -> Float[Array, "3 batch"]:
     return jnp.stack([(info.votes >= 0) == label, info.fired, abs(info.votes)], dtype=jnp.float32)
 
 
-def metrics(rounds: list[Float[Array, "3"]], clauses: int) -> dict[str, float]:
-    accuracy, fired, votes = np.mean(jax.device_get(rounds), axis=0).tolist()
+def metrics(means: list[float], clauses: int) -> dict[str, float]:
+    accuracy, fired, votes = means
     named = {"accuracy": accuracy, "firing_rate": fired / clauses, "absolute_votes": votes}
     return {name: round(value, 4) for name, value in named.items()}
 

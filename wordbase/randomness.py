@@ -26,16 +26,18 @@ def hashed_bits(key: PRNGKeyArray, shape: tuple[int, ...], first: int = 0) -> UI
     return hashed_at(key, jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape) + first)
 
 
-def below(bits: UInt32[Array, "..."], limit: ArrayLike) -> Int[Array, "..."]:
-    """Random bits as whole numbers from 0 up to `limit`. A limit of 0 gives 0."""
-    return jax.lax.mulhi(bits, jnp.broadcast_to(jnp.uint32(limit), bits.shape)).astype(jnp.int32)
-
-
 def hashed_below(
     key: PRNGKeyArray, limit: ArrayLike, shape: tuple[int, ...], first: int = 0
 ) -> Int[Array, "..."]:
-    """Like `jax.random.randint` from 0, from `hashed_bits`."""
-    return below(hashed_bits(key, shape, first), limit)
+    """Like `jax.random.randint` from 0, from `hashed_bits`. A limit of 0 gives 0."""
+    bits = hashed_bits(key, shape, first)
+    # The high half of their 64-bit product. XLA cannot compile `lax.mulhi` for several devices.
+    (high, low), (upper, lower) = (
+        (each >> 16, each & 0xFFFF) for each in (bits, jnp.uint32(limit))
+    )
+    middle = high * lower + (low * lower >> 16)
+    carried = low * upper + (middle & 0xFFFF)
+    return (high * upper + (middle >> 16) + (carried >> 16)).astype(jnp.int32)
 
 
 def hashed_chance(

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 import optax
 from jaxtyping import Array, PRNGKeyArray
 
@@ -16,7 +15,7 @@ from firejax.model import Model
 from firejax.network import Fire
 from firejax.settings import FireSettings
 from wordbase.errors import InputError
-from wordbase.runs import processes
+from wordbase.runs import loop, processes
 from wordbase.runs.loop import Advance
 from wordbase.sharding import Layout, on_mesh
 from wordbase.text.corpus import Corpus
@@ -64,11 +63,11 @@ class Trainer:
         first = done // self.plan.batch_pairs
         stretch = min(-(-_STRETCH_PAIRS // self.plan.batch_pairs), _MAX_STRETCH_UPDATES)
         last = min(first + stretch, self.plan.updates)
-        infos = []
-        for number in range(first, last):
-            state, info = _update(self.job, state, self._updates_key, number, self.index)
-            infos.append(info)
-        loss, pairs = np.mean(jax.device_get(infos), axis=0).tolist()
+        state, (loss, pairs) = loop.stretch(
+            lambda state, number: _update(self.job, state, self._updates_key, number, self.index),
+            state,
+            range(first, last),
+        )
         if not math.isfinite(loss + float(_norm(state.variables))):
             raise InputError(
                 f"The loss is not finite after update {first:,}, so training has stopped. Any "

@@ -10,6 +10,7 @@ from tmjax.any_of.machine import State, init
 from tmjax.settings import TMSettings
 from tmjax.training import BaseTrainer, Job
 from wordbase.arrays import map_rows, update_rows
+from wordbase.runs import loop
 from wordbase.runs.loop import Advance
 from wordbase.sharding import BY_ROW, on_mesh
 from wordbase.text.corpus import Corpus
@@ -45,16 +46,18 @@ class Trainer(BaseTrainer):
         job, settings, key = self.job, self.settings, self._rounds_key
         frozen_from = WARM_UP_ROUNDS + settings.clause_rounds
         state, pool = _pool(job, state, self._literals)
-        figures = []
-        for number in range(done, until):
+
+        def one_round(state: State, number: int) -> tuple[State, Array]:
+            nonlocal pool
             if number in (WARM_UP_ROUNDS, frozen_from) and settings.rivals:
                 state, _ = _choose_rivals(job, state)
             if WARM_UP_ROUNDS <= number < frozen_from:
                 state, _ = _clause_round(job, state, key, number, self.index, pool, self._literals)
                 state, pool = _pool(job, state, self._literals)
-            state, means = _weight_round(job, state, key, number, self.index, pool)
-            figures.append(means)
-        metrics = machine.metrics(figures, state.memory.shape[1])
+            return _weight_round(job, state, key, number, self.index, pool)
+
+        state, means = loop.stretch(one_round, state, range(done, until))
+        metrics = machine.metrics(means, state.memory.shape[1])
         examples = until * words * 2 * settings.examples_per_label
         return Advance(state, until, {"examples": examples, **metrics})
 

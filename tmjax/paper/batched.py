@@ -12,12 +12,12 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Int, PRNGKeyArray, UInt8, UInt32
 
 from tmjax.feedback import (
-    SPECIFICITY_UNIT,
+    CHANCE_BITS,
     Feedback,
     FeedbackRule,
     Observation,
+    forgetting_chance,
     paper_feedback,
-    whole_specificity,
 )
 from tmjax.machine import Example, Hyperparameters, Info, State
 from tmjax.paper import counting
@@ -131,7 +131,7 @@ def _commit(
 
 def _forgetting(trials: Int[Array, "clauses"], specificity: ArrayLike) -> _Forgetting:
     """A clause's literals share one width: nearly all are absent from most of its events."""
-    probability = (SPECIFICITY_UNIT << _FRACTION) // whole_specificity(specificity)
+    probability = jnp.int32(forgetting_chance(specificity) >> (CHANCE_BITS - _FRACTION))
     variance = probability * (((1 << _FRACTION) - probability) >> 1) >> (_FRACTION - 1)  # Of one.
     square, width = 12 * trials * variance >> _FRACTION, 0 * trials
     for bit in (128, 64, 32, 16, 8, 4, 2, 1):  # The whole square root.

@@ -85,7 +85,7 @@ def sample(
     words, contexts = len(index.literal_of_word), len(index.piece_starts) - 1
     word = jnp.minimum(targets, words - 1)
     start, holding = index.posting_starts[word], index.posting_counts[word]
-    label = jax.random.bernoulli(label_key, shape=targets.shape)
+    label = jax.random.bits(label_key, targets.shape) >> 31 == 0
     choices = jnp.where(label, holding, contexts - holding)
     rank = hashed_below(context_key, choices[:, None], (len(targets), accumulation))
     with_word = take(index.postings, start[:, None] + rank * label[:, None])

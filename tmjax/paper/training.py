@@ -13,6 +13,7 @@ from tmjax.paper import batched, exact, sampling
 from tmjax.settings import TMSettings
 from tmjax.training import BaseTrainer, Job
 from wordbase.errors import InputError
+from wordbase.runs import loop
 from wordbase.runs.loop import Advance
 from wordbase.runs.settings import INT32_MAX
 from wordbase.sharding import BY_COLUMN, on_mesh
@@ -45,11 +46,12 @@ class Trainer(BaseTrainer):
         stretch = _STRETCH_EXAMPLES[settings.step] // len(self.vocabulary)
         until = min(done + min(max(stretch, 1), _MAX_STRETCH_ROUNDS), self.total)
         _refuse_overflow(state, done, until)
-        figures = []
-        for number in range(done, until):
-            state, means = _round(self.job, state, self._rounds_key, number, self.index)
-            figures.append(means)
-        metrics = machine.metrics(figures, settings.clauses)
+        state, means = loop.stretch(
+            lambda state, number: _round(self.job, state, self._rounds_key, number, self.index),
+            state,
+            range(done, until),
+        )
+        metrics = machine.metrics(means, settings.clauses)
         return Advance(state, until, {"examples": until * len(self.vocabulary), **metrics})
 
 

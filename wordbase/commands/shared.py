@@ -57,7 +57,8 @@ def train_command(
 
         processes.connect(values.coordinator, values.processes, values.process)
         corpus = [Path(path) for path in values.corpus] or None
-        model = train(corpus, values.workdir, config=values.config, progress=not values.quiet)
+        with processes.leaving_on_failure():
+            model = train(corpus, values.workdir, config=values.config, progress=not values.quiet)
         if processes.is_leader():
             print(f"Saved a model of {len(model):,} words in {values.workdir}.")
 

@@ -1,6 +1,7 @@
 """The training loop: progress, metrics and checkpoints around any model's learner."""
 
 import time
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import jax
@@ -12,6 +13,8 @@ from wordbase.errors import InputError
 from wordbase.runs import processes, storage
 from wordbase.runs.folder import RunFolder
 from wordbase.sharding import Layout
+
+_QUEUED = 4
 
 
 class Advance(NamedTuple):
@@ -41,6 +44,22 @@ class Learner(Protocol):
     def start(self) -> Any: ...
 
     def advance(self, state: Any, done: int) -> Advance: ...
+
+
+def stretch(
+    step: Callable[[Any, int], tuple[Any, Any]], state: Any, numbers: range
+) -> tuple[Any, list[float]]:
+    """Runs `step(state, number) -> (state, figures)` in turn, and returns the figures' means.
+
+    The host stays a few steps ahead, so devices never wait for it. It must not run further: several
+    CPU devices can deadlock once XLA's own queue is full.
+    """
+    results = []
+    for number in numbers:
+        state, figures = step(state, number)
+        results.append(figures)
+        jax.block_until_ready(results[-_QUEUED - 1 : -_QUEUED])
+    return state, np.mean(jax.device_get(results), axis=0).tolist()
 
 
 def learn(
@@ -100,7 +119,9 @@ def _resume(learner: Learner, run: RunFolder | None, shapes: Any) -> tuple[Any, 
                     leaf[...] = checkpoint.arrays[name]
     if (facts := processes.exchange(facts)[0]) is None:
         return learner.layout.spread(learner.start()), 0, 0.0
-    state = jax.tree.structure(shapes).unflatten(multihost_utils.broadcast_one_to_all(leaves))
+    state = jax.tree.unflatten(
+        jax.tree.structure(shapes), multihost_utils.broadcast_one_to_all(leaves)
+    )
     return learner.layout.spread(state), facts["done"], facts["seconds"]
 
 

@@ -5,6 +5,8 @@ Every process must make these calls in the same order. For one process they cost
 
 import contextlib
 import json
+import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,6 +33,25 @@ def connect(coordinator: str | None, processes: int | None, process: int | None)
             jax.distributed.initialize(**options)
     except (ValueError, RuntimeError) as error:
         raise InputError(f"Cannot join the processes at {coordinator}: {error}") from error
+
+
+@contextlib.contextmanager
+def leaving_on_failure() -> Iterator[None]:
+    """For commands. At a normal exit JAX would wait minutes for a process that is gone."""
+    try:
+        yield
+    except (InputError, OSError):
+        raise  # All the processes have heard of it.
+    except (Exception, KeyboardInterrupt) as error:
+        if jax.process_count() == 1:
+            raise
+        cause = " ".join(repr(error).split())
+        print(
+            f"A process stopped: {cause}. Start them all again to resume.",
+            file=sys.stderr,
+            flush=True,
+        )
+        os._exit(1)
 
 
 def mesh(devices: int) -> Mesh:
