@@ -7,7 +7,7 @@ demo: .venv/demo.installed
 	$(BIN)/python -m experiments.demo
 
 test: .venv/test.installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
 
 lint: .venv/lint.installed
 	$(BIN)/ruff check

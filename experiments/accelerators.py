@@ -134,7 +134,7 @@ def draw(results: dict[str, Any]) -> Figure:
     """One row for each measure, one column for each kind of setting, and a line for each model."""
     rows = {
         "items_a_second": "Examples or pairs a second",
-        "times_the_floor": "Time over the floor's",
+        "times_the_floor": "Times the floor",
         "compile_seconds": "Seconds to compile",
         "peak_bytes": "Peak memory, bytes",
     }

@@ -58,3 +58,14 @@ def test_text_that_cannot_teach_is_refused(model, text, words, message):
 def test_the_papers_machine_says_that_it_cannot(paper_folder):
     with pytest.raises(tmjax.InputError, match="Only the default machine"):
         tmjax.load(paper_folder).add_words(COCOA)
+
+
+def test_texts_of_other_lengths_compile_nothing_new(model):
+    from firejax.extending import _fit
+    from tmjax.any_of.extending import _rounds
+
+    sizes = set()
+    for length in (2, 3, 5):
+        model.add_words([[*planted.TOPICS[0][:length], "mocha"]], ["mocha"], progress=False)
+        sizes.add(_fit._cache_size() + _rounds._cache_size())
+    assert len(sizes) == 1

@@ -119,7 +119,7 @@ def _lines(model: "Model", separator: str) -> Iterator[bytes]:
 
 def _unspaced(model: "Model") -> list[str]:
     """These formats end a word at white space, so that becomes word2vec's underscore."""
-    words = [re.sub(r"\s", "_", word) for word in model.words]
+    words = [re.sub(r"[\s\0]", "_", word) for word in model.words]
     [(commonest, count)] = collections.Counter(words).most_common(1)
     if count > 1:
         raise InputError(

@@ -4,8 +4,7 @@ import functools
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import TYPE_CHECKING, Self, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 import scipy
@@ -42,7 +41,6 @@ if TYPE_CHECKING:
     from wordbase.runs.lessons import Lesson
 
 _BLOCK_TEXTS = 64
-_PAGE_SENTENCES = 3
 
 
 class Model(GrowingModel):
@@ -103,7 +101,7 @@ class Model(GrowingModel):
     def __getitem__(self, words: str | Iterable[str]) -> Int[np.ndarray, "*words clauses"]:
         """A word's row of the embedding, or one row for each word of a list."""
         if isinstance(words, str) or not isinstance(words, Iterable):
-            return self[[words]][0]
+            return self.table.dense([self.vocabulary.id(words)])[0]
         return self.table.dense(self.vocabulary.ids(words))
 
     @overload
@@ -161,6 +159,8 @@ class Model(GrowingModel):
         if isinstance(texts, str):
             return self.encode([texts])[0]
         shares, weights = bags.weighted(texts, self.vocabulary), self.table
+        if shares.shape[0] <= _BLOCK_TEXTS:
+            return units(weights.sums(shares))
         vectors = np.zeros((shares.shape[0], weights.rows.shape[1]), np.float32)
 
         def fill(first: int) -> None:
@@ -221,25 +221,12 @@ class Model(GrowingModel):
 
         It quotes no text, unless a `corpus` is given to take each clause's sentences from.
         """
-        from wordbase.explore import page
+        from tmjax import exploring
 
-        count, reading = (
-            page.word_count(self, words),
-            {"encoding": encoding, "text_column": text_column},
-        )
         with storage.writing(path, overwrite) as partial:
-            facts = {
-                "clauses": list(map(str, self.clauses)),
-                "rates": [self.firing_rate(each.number) for each in self.clauses],
-                "sentences": corpus is not None
-                and self.pool.sentences(self.clauses, corpus, _PAGE_SENTENCES, **reading),
-            }
-            rows = self.table.rows[:count]
-            # Gaps between clause numbers compress far better than the numbers.
-            gaps = np.diff(rows.indices, prepend=0) % len(self.clauses)
-            narrow = gaps.astype(np.min_scalar_type(len(self.clauses)))
-            arrays = {"weights": rows.data, "gaps": narrow, "starts": np.uint32(rows.indptr)}
-            page.write(partial, self, count, Path(__file__).with_name("page.js"), facts, arrays)
+            exploring.write(
+                self, partial, words, corpus, encoding=encoding, text_column=text_column
+            )
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
@@ -259,11 +246,14 @@ class Model(GrowingModel):
         shares = np.array(list(terms.values())) * self.table.scales[ids]
         return self.table.against_all((shares[:, None] * self.table.dense(ids)).sum(axis=0))
 
+    def _extended(self, *arguments: Any, **options: Any) -> Self:
+        if not self.pool.is_any_of:
+            raise InputError("Only the default machine can learn from more text, not the paper's.")
+        return super()._extended(*arguments, **options)
+
     def _taught(self, lesson: "Lesson", progress: bool) -> Self:
         from tmjax.any_of import extending
 
-        if not self.pool.is_any_of:
-            raise InputError("Only the default machine can learn from more text, not the paper's.")
         settings = TMSettings.resolve(self.settings)
         learned = extending.learn(
             lesson, self.table, self.pool.clause_of_word(), settings, progress

@@ -13,6 +13,7 @@ from matplotlib.patches import Rectangle
 
 from wordbase.errors import InputError
 from wordbase.queries.geometry import t_sne
+from wordbase.queries.labels import name_points
 from wordbase.queries.ranking import highest
 
 if TYPE_CHECKING:
@@ -93,16 +94,8 @@ def _boxed(axes: Axes, side: int, height: float, text: str, colour: object) -> N
 
 
 def _scatter(axes: Axes, spots: np.ndarray, words: np.ndarray, size: int) -> None:
-    """Names each word whose name would not cover an earlier one's."""
     axes.scatter(spots[:, 0], spots[:, 1], s=size)
     axes.set(xticks=[], yticks=[])
     axes.margins(0.12 if len(words) <= _ZOOMED else 0.04)
     axes.autoscale_view()  # Names are measured where they will stand.
-    taken: list[matplotlib.transforms.Bbox] = []
-    for word, spot in zip(words, spots, strict=True):
-        name = axes.annotate(word, spot, (0, 2), textcoords="offset points", ha="center", size=size)
-        name.set(parse_math=False, in_layout=False)
-        if (box := name.get_window_extent()).count_overlaps(taken):
-            name.remove()
-        else:
-            taken.append(box)
+    name_points(axes, words, spots, [], size=size)

@@ -52,16 +52,21 @@ class WeightTable:
         self.scales = 1 / np.maximum(arrays["norms"], 1)
 
     def dense(self, ids: Ids) -> Int[np.ndarray, "ids clauses"]:
-        return self.rows[np.asarray(ids, np.int64)].toarray().astype(np.int64)
+        found = np.zeros((len(ids), self.rows.shape[1]), np.int64)
+        for row, word in zip(found, ids, strict=True):
+            row.put(*self._links(word))
+        return found
 
     def paired(self, first: Ids, second: Ids) -> Float[np.ndarray, "ids"]:
         """The cosine of `first[n]` and `second[n]`, for each n."""
-        products = np.zeros(len(first))
-        for start in range(0, len(first), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            rows = self.rows[first[block]].astype(np.float64)
-            products[block] = rows.multiply(self.rows[second[block]]).sum(axis=1)
-        return np.minimum(products * (self.scales[first] * self.scales[second]), 1)
+        cosines = np.zeros(len(first))
+        for number, (one, other) in enumerate(zip(first, second, strict=True)):
+            row, (clauses, weights) = np.zeros(self.rows.shape[1]), self._links(other)
+            row.put(*self._links(one))
+            cosines[number] = min(
+                row.take(clauses) @ weights * (self.scales[one] * self.scales[other]), 1
+            )
+        return cosines
 
     def cross(self, first: Ids, second: Ids) -> Float[np.ndarray, "first second"]:
         """The cosine of each of `first` with each of `second`."""
@@ -94,6 +99,11 @@ class WeightTable:
         # Rows that lie end to end are one row with repeated columns, which `toarray` adds up.
         layout = (values, found.indices, found.indptr[shares.indptr])
         return scipy.sparse.csr_array(layout, (shares.shape[0], found.shape[1])).toarray()
+
+    def _links(self, word: int) -> tuple[np.ndarray, np.ndarray]:
+        """A word's clauses and weights. SciPy takes far longer to index a row than to read it."""
+        own = slice(self.rows.indptr[word], self.rows.indptr[word + 1])
+        return self.rows.indices[own], self.rows.data[own]
 
     def _units(self, ids: Ids) -> Float[np.ndarray, "ids clauses"]:
         rows = self.rows[ids]

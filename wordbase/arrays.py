@@ -71,6 +71,7 @@ def map_rows(function: Callable[[Array], Tree], table: Array) -> Tree:
     )
 
 
+@jax.jit
 def settled(tree: Tree) -> Tree:
     """Returns `tree` unchanged, but makes a CPU compute it once, not again inside each use.
 

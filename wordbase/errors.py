@@ -12,7 +12,13 @@ class InputError(ValueError):
 class UnknownWordError(InputError, KeyError):
     """The model has no such word. It is a `KeyError` too, as in gensim."""
 
-    __str__ = ValueError.__str__  # KeyError would put the whole message in quotes.
+    def __init__(self, message: str, word: str = "", known: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self._word, self._known = word, known
+
+    def __str__(self) -> str:
+        # Finding near spellings takes far longer than a lookup, and most handlers never ask.
+        return self.args[0] + suggest(self._word, self._known)
 
 
 def as_list(items: Iterable[Any], name: str) -> list[Any]:

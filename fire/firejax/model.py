@@ -125,7 +125,9 @@ class Model(GrowingModel):
         on their principal components.
         """
         own = self.vocabulary.id(word)
-        points = self.table.meeting_points([own], [1], highest(self.table.integrals(own), count))
+        points = self.table.meeting_points(
+            [own], [1], highest(self.table.integrals([own])[0], count)
+        )
         return points if self.table.dim <= 2 else principal_points(points @ points.T)
 
     def plot(self, word: "str | Phrase", other: "str | Phrase | None" = None) -> "Figure":

@@ -9,10 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from firejax import senses
 from firejax.phrases import Phrase
 from wordbase.errors import InputError
+from wordbase.queries.labels import name_points
 
 _COLOURS = ("#1b7837", "#762a83", "#8c510a", "#01665e", "#c51b7d", "#4d4d4d")
 _DOTS, _LABELS = 40, 5  # Words of each sense.
@@ -33,12 +35,13 @@ def field(phrase: Phrase) -> Figure:
     )
     figure.colorbar(filled, ax=axes, shrink=0.7, label="field")
     handles = [_draw_locations(axes, phrase, "black", "its own locations")]
-    taken: list[np.ndarray] = []
+    axes.apply_aspect()  # Names are measured where they will stand.
+    taken: list[Bbox] = []
     for colour, group, points in zip(_COLOURS, groups, spots, strict=False):
         words = [phrase.model.words[word] for word in group]
         label = ", ".join(words[:_LABELS])
         handles += axes.plot(*points.T, "o", ms=5, color=colour, mec="white", label=label)
-        _label(axes, words, points, colour, taken)
+        name_points(axes, words, points, taken, _LABELS, color=colour, path_effects=_HALO, zorder=4)
     _legend(figure, handles)
     return figure
 
@@ -85,18 +88,6 @@ def _draw_locations(axes: Axes, phrase: Phrase, colour: str, label: str) -> Line
     x, y = phrase.locations.T
     axes.scatter(x, y, s=sizes, marker="*", c=colour, edgecolors="white", zorder=3)
     return Line2D([], [], marker="*", markersize=11, linestyle="", color=colour, label=label)
-
-
-def _label(
-    axes: Axes, words: list[str], points: np.ndarray, colour: str, taken: list[np.ndarray]
-) -> None:
-    """Names the first few words whose names would not cover another's."""
-    room, limit = np.ptp(axes.get_xlim()) * np.array([0.17, 0.035]), len(taken) + _LABELS
-    for word, point in zip(words, points, strict=True):
-        if len(taken) < limit and not any((abs(point - other) < room).all() for other in taken):
-            taken.append(point)
-            name = axes.annotate(word, tuple(point), (3, 3), textcoords="offset points")
-            name.set(color=colour, path_effects=_HALO, parse_math=False, zorder=4)
 
 
 def _legend(figure: Figure, handles: list[Line2D]) -> None:

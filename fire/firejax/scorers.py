@@ -50,7 +50,7 @@ class Standardised(Raw):
         if not ids.size:
             return np.zeros(0)
         distinct, places = np.unique(ids, return_inverse=True)
-        r = _relative(self.table.mutual(distinct))
+        r = _relative(self.table.cross(distinct, distinct))
         calibration = Calibration.from_sims(r[places.ravel()], ddof=1)
         first, second = places.reshape(ids.shape)
         return calibration.of(first).compare(r[first, second], calibration.of(second))
@@ -63,7 +63,7 @@ class Standardised(Raw):
         used = np.unique(shares.indices)
         if not used.size:
             return np.zeros(shares.shape[0] // 2)
-        r = _relative(shares[:, used] @ (shares[:, used] @ self.table.mutual(used)).T)
+        r = _relative(shares[:, used] @ (shares[:, used] @ self.table.cross(used, used)).T)
         first, second = np.split(np.arange(len(r)), 2)
         scales = np.maximum(abs(r).mean(axis=1), np.finfo(np.float32).tiny)
         scores = np.exp(r[first, second] / np.sqrt(scales[first] * scales[second]))

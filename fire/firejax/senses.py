@@ -34,8 +34,7 @@ def find(phrase: Phrase, topn: int) -> list[list[int]]:
     near = np.array([word for word in highest(scores, count) if scores[word] > 0], np.int64)
     if len(near) < 2:
         return [near.tolist()[:topn]] * len(near)
-    first, second = np.triu_indices(len(near), 1)
-    mutual = model.similarities_by_id(near[first], near[second])
+    mutual = model.cross_by_id(near, near)[np.triu_indices(len(near), 1)]
     groups = [near[at].tolist() for at in clusters(mutual, RULE.apart * scores[near].mean())]
     smallest = min(max(RULE.smallest * len(near), 2), max(map(len, groups)))
     return [group[:topn] for group in groups if len(group) >= smallest]

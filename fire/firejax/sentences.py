@@ -12,6 +12,7 @@ from wordbase.text.bags import Text
 from wordbase.text.vocabulary import Vocabulary
 
 _BLOCK_WORD_PAIRS = 1 << 20
+_LONG = 2_000  # Pairs of words.
 
 
 def shares(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
@@ -24,8 +25,19 @@ def shares(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_a
 def sims(table: WordTable, shares: "scipy.sparse.csr_array") -> Float[np.ndarray, "pairs"]:
     """Each pair's raw sim, which is a weighted sum over its pairs of words."""
     starts, sizes = np.split(shares.indptr[:-1], 2), np.split(np.diff(shares.indptr), 2)
-    ends = np.cumsum(np.int64(sizes[0]) * sizes[1])
-    found, total = np.zeros(len(ends)), ends[-1:].sum()
+    word_pairs = np.int64(sizes[0]) * sizes[1]
+    is_long, found = word_pairs > _LONG, np.zeros(len(word_pairs))
+    for long in np.flatnonzero(is_long):  # A grid looks each word up only once.
+        left, right = (
+            slice(at[long], at[long] + size[long]) for at, size in zip(starts, sizes, strict=True)
+        )
+        found[long] = (
+            shares.data[left]
+            @ table.cross(shares.indices[left], shares.indices[right])
+            @ shares.data[right]
+        )
+    ends = np.cumsum(word_pairs * ~is_long)
+    total = ends[-1:].sum()
     for first in range(0, total, _BLOCK_WORD_PAIRS):
         numbers = np.arange(first, min(first + _BLOCK_WORD_PAIRS, total))
         pair = np.searchsorted(ends, numbers, "right")

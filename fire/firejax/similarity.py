@@ -1,7 +1,7 @@
 """Compares stored words with NumPy, in blocks that stay in the cache."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 from numpy.typing import ArrayLike
 
 from firejax import words
-from firejax.words import Form, Tables, Words
+from firejax.words import Form, Measure, Tables, Words
 
 Ids = Int[np.ndarray, "words"] | Sequence[int]
 
@@ -61,37 +61,30 @@ class WordTable:
     def paired(self, first: Ids, second: Ids) -> Float[np.ndarray, "words"]:
         """sim(first[n], second[n]) for each n."""
         sims = np.zeros(len(first), np.float32)
-        for block in self._blocks(len(first)):
-            sims[block] = words.sim(self.lookup(first[block]), self.lookup(second[block]))
+        for block in self._blocks(len(first), width=2):
+            # Both directions in one pass: reversed, the measures line up with their partners.
+            field, (locations, masses) = self.lookup(
+                np.concatenate([first[block], second[block][::-1]])
+            )
+            *turned, masses = (array[:, ::-1].copy() for array in (*locations, masses))
+            each_way = words.integral(field, Measure(turned, masses))
+            sims[block] = (each_way + each_way[::-1])[: len(each_way) // 2]
         return sims
 
     def cross(self, first: Ids, second: Ids | None = None) -> Float[np.ndarray, "first second"]:
         """sim between each of `first` and each of `second`, or else every word."""
-        if second is not None and len(first) * len(second) <= self._block:
-            sims = self.paired(np.repeat(first, len(second)), np.tile(second, len(first)))
-            return sims.reshape(len(first), len(second))
-        if second is not None and len(first) > len(second):  # The loop is over the first.
+        if second is not None and np.array_equal(first, second):
+            one_way = self.integrals(first, second)
+            return one_way + one_way.T
+        if second is not None and len(first) > len(second):  # The second is the vectorised side.
             return self.cross(second, first).T
-        blocks = self._all if second is None else self._looked_up(second)
-        sims = np.zeros((len(first), self.size if second is None else len(second)), np.float32)
-        for row, word in zip(sims, (self.lookup([word]) for word in first), strict=True):
-            for block, others in blocks:
-                row[block] = words.sim(word, others)
-        return sims
+        return self._grid(words.sim, first, second)
 
-    def mutual(self, ids: Ids) -> Float[np.ndarray, "words words"]:
-        """`cross` of some words with themselves, in half the time."""
-        blocks = self._looked_up(ids)
-        one_way = np.array([self.integrals(word, blocks) for word in ids]).reshape(2 * [len(ids)])
-        return one_way + one_way.T
-
-    def integrals(
-        self, word: int, blocks: list[tuple[slice, Words]] | None = None
-    ) -> Float[np.ndarray, "words"]:
-        """I(word, other): its field over every word's measure."""
-        field = self.lookup([word]).field
-        parts = [words.integral(field, others.measure) for _, others in blocks or self._all]
-        return np.concatenate(parts)
+    def integrals(self, first: Ids, second: Ids | None = None) -> Float[np.ndarray, "first second"]:
+        """I(i, j): each field of `first` over each measure of `second`, or else of every word."""
+        return self._grid(
+            lambda one, other: words.integral(one.field, other.measure), first, second
+        )
 
     def meeting_points(
         self, ids: Ids, weights: ArrayLike, others: Ids
@@ -112,5 +105,22 @@ class WordTable:
     def _looked_up(self, ids: Ids) -> list[tuple[slice, Words]]:
         return [(block, self.lookup(ids[block])) for block in self._blocks(len(ids))]
 
-    def _blocks(self, count: int) -> list[slice]:
-        return [slice(first, first + self._block) for first in range(0, count, self._block)]
+    def _grid(
+        self, compare: Callable[[Words, Words], np.ndarray], first: Ids, second: Ids | None
+    ) -> Float[np.ndarray, "first second"]:
+        columns = self._all if second is None else self._looked_up(second)
+        found = np.zeros((len(first), self.size if second is None else len(second)), np.float32)
+        for rows in self._blocks(len(first), width=found.shape[1]):
+            # On an axis of their own, these words broadcast against the others.
+            field, (locations, masses) = self.lookup(first[rows])
+            apart = Words(
+                type(field)(*(part[..., None, None] for part in field)),
+                Measure([axis.T[..., None] for axis in locations], masses.T[..., None]),
+            )
+            for block, others in columns:
+                found[rows, block] = compare(apart, others)
+        return found
+
+    def _blocks(self, count: int, width: int = 1) -> list[slice]:
+        size = max(self._block // max(width, 1), 1)
+        return [slice(first, first + size) for first in range(0, count, size)]

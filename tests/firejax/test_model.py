@@ -104,3 +104,10 @@ def test_commands(fire, fire_folder, tmp_path, capsys):
     for score in fire.SCORES:
         out = run("evaluate", f"--pairs={tmp_path / 'pairs'}", f"--score={score}", "--json")[1]
         assert json.loads(out)["mean"] > 0.5
+
+
+def test_long_texts_score_as_short_ones_do(fire, monkeypatch):
+    texts = [planted.TOPICS[0], ["tea"], [], fire.words], [fire.words, ["cup"], ["tea"], fire.words]
+    expected = fire.sentence_similarities(*texts)
+    monkeypatch.setattr(firejax.sentences, "_LONG", 1)
+    assert fire.sentence_similarities(*texts) == pytest.approx(expected, abs=1e-5)

@@ -149,7 +149,7 @@ def test_sentences(tm):
     assert explained.similarity == pytest.approx(
         tm.sentence_similarity("tea with milk", "a boat and a mug"), abs=1e-6
     )
-    with pytest.raises(tmjax.InputError, match="Text 1 is None"):
+    with pytest.raises(tmjax.InputError, match="Item 1 of the texts is None"):
         tm.encode(["tea", None])
 
 

@@ -30,7 +30,7 @@ def learn(
     def chunk(learners: np.ndarray, in_text: np.ndarray, shares: np.ndarray) -> Array:
         start = table.dense(learners % known) * (learners < known)[:, None]
         key = jax.random.fold_in(jax.random.key(settings.seed), learners[0])
-        arrays = (np.int16(start), in_text, shares, clause_of_word)
+        arrays = (np.int16(start), in_text, shares, lessons.padded(clause_of_word))
         return _rounds(key, lesson.text, *arrays, rounds, settings)
 
     return lessons.teach(lesson, chunk, progress)

@@ -1,7 +1,9 @@
 """The state of a machine whose clauses are true of a text that holds any of their words."""
 
+import functools
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Int, Int16, PRNGKeyArray, UInt8
 
@@ -20,6 +22,7 @@ class State(NamedTuple):
         return "OR"
 
 
+@functools.partial(jax.jit, static_argnums=(1, 2, 3))  # Or each step is a copy of its own.
 def init(key: PRNGKeyArray, words: int, width: int, literals: int) -> State:
     """Returns `width` one-word clauses, or one for each literal if those are fewer."""
     width = min(width, literals)

@@ -21,7 +21,7 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
             "sets",
             [],
             f"Standard sets, such as MEN or SST-2, or groups of them: {', '.join(GROUPS)}. "
-            "They are downloaded on first use. Without --sets or --pairs, it is six.",
+            "They are downloaded on first use. Without sets or files, it is six.",
             flag_values=values,
         )
         flags.DEFINE_multi_string(
@@ -30,7 +30,12 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
             "A file with two words and a score on each line. Repeat it for more.",
             flag_values=values,
         )
-        text = "Of the files of pairs and of vectors (utf-8)."
+        text = "A table or a fastText file of labelled texts to classify. Repeat it for more."
+        flags.DEFINE_multi_string("labelled", [], text, flag_values=values)
+        for name in ("label", "text"):
+            text = f"That table's column of {name}s ({name})."
+            flags.DEFINE_string(f"{name}_column", name, text, flag_values=values)
+        text = "Of the files of pairs, texts and vectors (utf-8)."
         flags.DEFINE_string("encoding", "utf-8", text, flag_values=values)
         if scores:
             text = "What to rank pairs of words or sentences by."
@@ -50,7 +55,8 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
 
         sets = suite.expand(values.sets)
         models = {name: opened(Path(name).expanduser()) for name in names}
-        reports = suite.compare(models, sets, values.pairs, values.encoding)
+        options = ("pairs", "labelled", "encoding", "label_column", "text_column")
+        reports = suite.compare(models, sets, **{name: getattr(values, name) for name in options})
         if not values.json:
             print(*reports.values(), sep="\n\n")
             return

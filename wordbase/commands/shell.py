@@ -39,8 +39,8 @@ def main(program: str, commands: Sequence[Command], argv: Sequence[str] | None =
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (flags.Error, InputError, OSError) as error:
-        print(f"{program}: {' '.join(str(error).split())}", file=sys.stderr)
+    except (flags.Error, InputError, OSError, MemoryError) as error:
+        print(f"{program}: {' '.join(str(error).split()) or repr(error)}", file=sys.stderr)
         return 2 if isinstance(error, flags.Error) else 1
     except KeyboardInterrupt:
         print(f"{program}: Interrupted.", file=sys.stderr)

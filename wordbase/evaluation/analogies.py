@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordbase.evaluation import datasets, estimates
-from wordbase.evaluation.protocol import Embedding, known, spelt
+from wordbase.evaluation.protocol import Embedding, first_spellings
 from wordbase.evaluation.report import SetScore
 
 CANDIDATES = 30_000  # As in word2vec's own evaluation.
@@ -28,14 +28,19 @@ def read(source: str) -> list[Question]:
 def score(
     model: Embedding, questions: Sequence[Question], peers: Sequence[Embedding] = ()
 ) -> SetScore:
-    """The answer is the best of the frequent words that all the models share, a, b and c apart."""
-    models = [model, *peers]
-    shared = set.intersection(*(set(each.words[:CANDIDATES]) for each in models))
-    candidates = [word for word in model.words[:CANDIDATES] if word in shared]
-    places = {word: place for place, word in enumerate(candidates)}
-    words = known((word for question in questions for word in question), models)
-    ids = {word: places.get(spelt(model, word), -1) for word in words}
-    table = np.array([[ids.get(word, -1) for word in each] for each in questions]).reshape(-1, 4)
+    """The answer is the best of the frequent words that all the models share, a, b and c apart.
+
+    Case is ignored, as in word2vec's and gensim's own evaluations.
+    """
+    own, *others = (first_spellings(each.words[:CANDIDATES]) for each in (model, *peers))
+    shared = [word for word in own if all(word in other for other in others)]
+    candidates, places = (
+        [own[word] for word in shared],
+        {word: at for at, word in enumerate(shared)},
+    )
+    table = np.array(
+        [[places.get(word.lower(), -1) for word in each] for each in questions]
+    ).reshape(-1, 4)
     table = table[(table >= 0).all(axis=1)]
     asked, rows = np.unique(table[:, :3], return_inverse=True)
     cosines = model.similarity_matrix([candidates[place] for place in asked], candidates)

@@ -17,7 +17,7 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from wordbase.evaluation import datasets, estimates
-from wordbase.evaluation.protocol import Embedding, known, spelt
+from wordbase.evaluation.protocol import Embedding, first_spellings, known, spelt
 from wordbase.evaluation.report import Measures, SetScore
 
 _FOLDS = 10
@@ -84,13 +84,11 @@ class Task:
         self, model: Embedding, senses: Mapping[str, int], peers: Sequence[Embedding] = ()
     ) -> None:
         listed = sorted(known(senses, [model, *peers]))
-        ranks = {word: rank for rank, word in enumerate(model.words, start=1)}
+        ranks = {word: rank for rank, word in enumerate(first_spellings(model.words), start=1)}
         self.size, self.words = len(senses), [spelt(model, word) for word in listed]
         self.senses = np.array([senses[word] for word in listed])
         self.truth = self.senses >= 2
-        controls = [
-            (len(word), np.log(ranks.get(word) or ranks[word.lower()])) for word in self.words
-        ]
+        controls = [(len(word), np.log(ranks.get(word.lower(), len(ranks)))) for word in self.words]
         self.controls = np.array(controls).reshape(-1, 2)
 
     def score(self, counts: Counts) -> SetScore:

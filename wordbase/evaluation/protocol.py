@@ -36,3 +36,11 @@ def spelt(model: Embedding, word: str) -> str:
 def known(words: Iterable[str], models: Sequence[Embedding]) -> set[str]:
     """The words that all the models know."""
     return {word for word in set(words) if all(spelt(each, word) in each for each in models)}
+
+
+def first_spellings(words: Sequence[str]) -> dict[str, str]:
+    """Each word in lower case, in order, with its most frequent spelling."""
+    found: dict[str, str] = {}
+    for word in words:
+        found.setdefault(word.lower(), word)
+    return found

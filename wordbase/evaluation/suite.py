@@ -17,30 +17,41 @@ Paths = Iterable[str | os.PathLike[str]]
 
 
 def evaluate(
-    model: Embedding, sets: str | Iterable[str] = (), pairs: Paths = (), encoding: str = "utf-8"
+    model: Embedding, sets: str | Iterable[str] = (), pairs: Paths = (), **options: Any
 ) -> Report:
-    """Scores a model. Without `sets` or `pairs`, that is on the six word similarity sets.
+    """Scores a model. Without sets or files, that is on the six word similarity sets.
 
     Args:
       model: one of ours, or anything with the methods of `protocol.Embedding` that the sets need.
       sets: names of standard sets, or of groups of them. docs/evaluation.md lists both.
       pairs: your own files of word pairs.
-      encoding: that of those files.
+      **options: those of `compare`.
     """
-    return compare({"Scores": model}, sets, pairs, encoding)["Scores"]
+    return compare({"Scores": model}, sets, pairs, **options)["Scores"]
 
 
 def compare(
     models: Mapping[str, Embedding],
     sets: str | Iterable[str] = (),
     pairs: Paths = (),
+    *,
+    labelled: Paths = (),
     encoding: str = "utf-8",
+    label_column: str = "label",
+    text_column: str = "text",
 ) -> dict[str, Report]:
-    """`evaluate` for several models, on the items that they all cover."""
-    paths = [pairs] if isinstance(pairs, str | os.PathLike) else pairs
-    own = {str(path): read_pairs(Path(path).expanduser(), encoding) for path in paths}
-    chosen: dict[str, dict[str, Any]] = {"similarity": own} if own else {}
-    for name in expand(sets or ([] if own else "six")):
+    """`evaluate` for several models, on the items that they all cover.
+
+    `labelled` names your own files of texts to classify, which have those two columns. `encoding`
+    is that of all your files.
+    """
+    chosen: dict[str, dict[str, Any]] = {}
+    for name, path in _named(pairs):
+        chosen.setdefault("similarity", {})[name] = read_pairs(path, encoding)
+    for name, path in _named(labelled):
+        texts = _module("classification").read_labelled(path, encoding, label_column, text_column)
+        chosen.setdefault("classification", {})[name] = texts
+    for name in expand(sets or ([] if chosen else "six")):
         task, source = SETS[name]
         chosen.setdefault(task, {})[name] = _module(task).read(source)
     return {title: _report(title, models, chosen) for title in models}
@@ -56,6 +67,11 @@ def expand(sets: str | Iterable[str]) -> list[str]:
             raise InputError(f"There is no set or group named {name!r}.{advice}")
         found += meanings[name.lower()]
     return list(dict.fromkeys(found))
+
+
+def _named(paths: Paths) -> list[tuple[str, Path]]:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [(str(path), Path(path).expanduser()) for path in listed]
 
 
 def _mean(scores: Iterable[SetScore]) -> Measures:

@@ -7,10 +7,15 @@ from jaxtyping import Float
 Mutual = Float[np.ndarray, "words words"]
 
 
+def lengths(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows"]:
+    """What to divide each row by: its length, or 1 for a row of zeros."""
+    norms = np.sqrt(np.vecdot(rows, rows))
+    return np.where(norms > 0, norms, 1)
+
+
 def units(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows width"]:
     """Rows of length 1, or 0 as they were. scikit-learn's `normalize` is slow to import."""
-    norms = np.sqrt(np.vecdot(rows, rows))[..., None]
-    return rows / np.where(norms > 0, norms, 1)
+    return rows / lengths(rows)[..., None]
 
 
 def points(mutual: Mutual) -> Float[np.ndarray, "words axes"]:

@@ -58,6 +58,8 @@ class RunFolder:
         """Returns the last checkpoint, and drops the metrics that were logged after it."""
         found = self._checkpoints()
         checkpoint = storage.load(found[-1], "checkpoint") if found else None
+        for path in found[:-1]:  # A kill can come between saving one and removing the last.
+            shutil.rmtree(path)
         logged = checkpoint.facts["metrics_bytes"] if checkpoint else 0
         self._metrics.touch()
         os.truncate(self._metrics, min(logged, self._metrics.stat().st_size))

@@ -22,6 +22,7 @@ from wordbase.text.vocabulary import Vocabulary
 _BACKGROUND = 1 << 20
 _PLACES_TRIED = 32
 _CHUNK = 512
+_LENGTHS = (1 << 16, 1 << 20)
 
 
 class Text(NamedTuple):
@@ -61,7 +62,8 @@ def plan(
     corpus = source
     if not isinstance(corpus, Corpus):
         size = len(old) + len(wanted) if wanted else len(old) + settings.vocab_size
-        reading = dataclasses.replace(settings, keep_words=(*old.words, *wanted), vocab_size=size)
+        chosen = {"keep_words": (*old.words, *wanted), "vocab_size": size, **vars(old.tokenizer)}
+        reading = dataclasses.replace(settings, **chosen)
         corpus = prepare(corpus, reading)
     found, counts = corpus.vocabulary, np.array(corpus.vocabulary.counts)
     ids = old.ids_or(found.words, default=len(old))
@@ -99,8 +101,16 @@ def plan(
     seen = keep * old.counts
     background = np.searchsorted(np.cumsum(seen) / seen.sum(), np.arange(_BACKGROUND) / _BACKGROUND)
     arrays = (np.int32(array) for array in (np.r_[ids, len(old)], background, len(old)))
-    text = Text(index, *map(jax.device_put, arrays))
+    text = Text(*jax.tree.map(padded, (index, *arrays)))
     return Lesson(vocabulary, text, learners, in_text, counts[in_text] / totals[learners])
+
+
+def padded(array: Any) -> Array:
+    """Repeats the last entry up to one of a few lengths, so that most texts share compiled code."""
+    length = next((size for size in _LENGTHS if size >= array.size), 0)
+    if length and array.ndim:
+        array = np.pad(np.asarray(array, np.int32), (0, length - len(array)), mode="edge")
+    return jax.device_put(array)
 
 
 def examples(

@@ -8,6 +8,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -35,7 +36,8 @@ def save(folder: Path, kind: str, bundle: Bundle) -> None:
     try:
         for name, array in bundle.arrays.items():
             with _synced(new / f"{name}.npy") as file:
-                np.save(file, array, allow_pickle=False)
+                # Given a real file, NumPy writes behind Python's back, and can miss a full disk.
+                np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
         write_manifest(new, kind, {"arrays": list(bundle.arrays), **bundle.facts})
         if folder.exists():
             folder.rename(old)

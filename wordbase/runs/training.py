@@ -2,12 +2,14 @@
 
 import contextlib
 import dataclasses
+import math
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+import jax
 import psutil
 
 from wordbase.errors import InputError
@@ -82,7 +84,9 @@ def _corpus(
 
 
 def _refuse_too_large(settings: RunSettings, words: int) -> None:
-    needed, installed = settings.memory_needed(words), psutil.virtual_memory().total
+    # The whole state passes through the first device, at the start and at each checkpoint.
+    on_device = (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit", math.inf)
+    needed, installed = settings.memory_needed(words), min(psutil.virtual_memory().total, on_device)
     if needed > installed:
         values = dataclasses.asdict(settings)
         causes = ", ".join(f"{name}={values[name]:,}" for name in settings.SIZES)

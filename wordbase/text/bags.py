@@ -1,11 +1,13 @@
 """Texts as counts of a vocabulary's words."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import scipy
 
 from wordbase.errors import InputError, as_list
+from wordbase.text.tokenizer import Tokenizer, valid_unicode
 from wordbase.text.vocabulary import Vocabulary
 
 Text = str | Iterable[str]  # A string, or its tokens.
@@ -18,29 +20,49 @@ def as_texts(texts: Iterable[Text]) -> list[Text]:
     return as_list(texts, "texts")
 
 
+def checked(number: int, text: object) -> str | list[str]:
+    """A string, or a list of tokens. `number` is its place among the texts."""
+    if isinstance(text, str):
+        return text
+    if isinstance(text, Mapping | bytes) or not isinstance(text, Iterable):
+        raise InputError(
+            f"Item {number} of the texts is {text!r:.60}. Each must be a string or a list of "
+            "tokens: drop missing values, and take the text out of records."
+        )
+    tokens = list(text)
+    for token in tokens:
+        if not isinstance(token, str):
+            raise InputError(f"Item {number} of the texts holds {token!r:.60}. Pass strings.")
+    return tokens
+
+
+def tokenized(texts: Iterable[Text], tokenizer: Tokenizer) -> list[list[str]]:
+    """Each text's raw tokens. Those of a string include its sentence ends."""
+    items = [checked(number, text) for number, text in enumerate(as_texts(texts))]
+    found: list[list[str]] = []
+    if strings := [text for text in items if isinstance(text, str)]:
+        import polars as pl  # Slow to import, and most queries are single words.
+
+        with valid_unicode():
+            found = pl.Series(strings).str.extract_all(tokenizer.pattern).to_list()[::-1]
+    return [found.pop() if isinstance(text, str) else text for text in items]
+
+
 def count(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
     """Texts by words. A string is tokenised as the corpus was, and unknown words are left out."""
-    import polars as pl  # Slow to import, and most queries are single words.
-
-    items = [_checked(number, text) for number, text in enumerate(as_texts(texts))]
-    strings = pl.Series([text if isinstance(text, str) else "" for text in items], dtype=pl.String)
-    split = strings.str.extract_all(vocabulary.tokenizer.pattern)
-    lists = [text if isinstance(text, list) else () for text in items]
-    ready = pl.Series([token for tokens in lists for token in tokens], dtype=pl.String)
-    tokens = pl.concat([split.explode().drop_nulls(), ready])
-    lengths = np.r_[split.list.len().to_numpy(), list(map(len, lists))].astype(np.int64)
-    rows = np.tile(np.arange(len(items)), 2).repeat(lengths)
-    distinct = tokens.unique()
-    found = vocabulary.ids_or(distinct.to_list(), default=-1)
-    ids = tokens.replace_strict(distinct, found, return_dtype=pl.Int64).to_numpy()
-    cells = (np.int32(rows[ids >= 0]), np.int32(ids[ids >= 0]))
-    ones = np.ones(np.count_nonzero(ids >= 0), np.int32)
-    return scipy.sparse.csr_array((ones, cells), (len(items), len(vocabulary)))
+    tokens = tokenized(texts, vocabulary.tokenizer)
+    ids = vocabulary.ids_or(itertools.chain.from_iterable(tokens), default=-1)
+    is_known = np.flatnonzero(ids >= 0)
+    starts = np.searchsorted(is_known, [0, *itertools.accumulate(map(len, tokens))])
+    layout = (np.ones(len(is_known)), np.int32(ids[is_known]), np.int32(starts))
+    counts = scipy.sparse.csr_array(layout, (len(tokens), len(vocabulary)))
+    counts.sum_duplicates()
+    return counts
 
 
 def weighted(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
     """`count`, times each word's SIF weight."""
-    weights = count(texts, vocabulary).astype(np.float64)
+    weights = count(texts, vocabulary)
     weights.data *= vocabulary.sif_weights[weights.indices]
     return weights
 
@@ -51,13 +73,3 @@ def as_pairs(firsts: Iterable[Text], seconds: Iterable[Text]) -> list[Text]:
     if len(firsts) != len(seconds):
         raise InputError(f"Cannot pair {len(firsts):,} texts with {len(seconds):,}.")
     return firsts + seconds
-
-
-def _checked(number: int, text: object) -> str | list[str]:
-    if isinstance(text, str):
-        return text
-    if isinstance(text, Iterable) and not isinstance(text, Mapping):
-        tokens = list(text)
-        if all(isinstance(token, str) for token in tokens):
-            return tokens
-    raise InputError(f"Text {number} is {text!r:.60}. Expected a string or a list of tokens.")

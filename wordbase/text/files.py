@@ -17,17 +17,33 @@ from xopen import xopen
 from wordbase.errors import InputError
 
 STANDARD_INPUT = Path("-")
+MAX_LINE = 100_000_000  # Characters, in files that are read line by line.
+_MAX_NESTING = 4
+_SYSTEM_FILES = ("desktop.ini", "thumbs.db")  # Hidden on Windows, by an attribute.
+_DOCUMENTS = (".xlsx", ".xls", ".ods", ".docx", ".doc", ".odt", ".pdf", ".rtf")
 _COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")
-_DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    lzma.LZMAError,
+    zlib.error,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    NotImplementedError,
+)
 
 
 @dataclasses.dataclass(frozen=True)
 class File:
-    """An open, decompressed file. Its `name` is for messages, and gives the format."""
+    """An open, decompressed file. Its `name` is for messages, and gives the format.
+
+    `size` is its bytes before decompression, or 0 if they are not known.
+    """
 
     name: str
     stream: IO[bytes]
+    size: int
 
     @property
     def format(self) -> str:
@@ -38,11 +54,19 @@ class File:
     def text(self, encoding: str) -> TextIO:
         """The content as text, with any kind of line end read as `\\n`."""
         check_encoding(encoding)
+        if self.format in _DOCUMENTS:
+            raise InputError(f"{self.name} is not plain text. Save it as text or as CSV.")
         return io.TextIOWrapper(self.stream, encoding=encoding)
 
     def lines(self, encoding: str) -> Iterator[str]:
         """The content line by line, without byte-order marks."""
-        return (checked_text(line).removeprefix("\ufeff") for line in self.text(encoding))
+        text = self.text(encoding)
+        while line := text.readline(MAX_LINE + 1):
+            if len(line) > MAX_LINE:
+                raise InputError(
+                    f"{self.name} has a line of over {MAX_LINE:,} characters. Split it."
+                )
+            yield checked_text(line).removeprefix("\ufeff")
 
 
 def check_encoding(encoding: str) -> None:
@@ -80,7 +104,7 @@ def open_file(path: Path) -> Iterator[File]:
     name = "standard input" if path == STANDARD_INPUT else str(path)
     with reading(name), contextlib.ExitStack() as stack:
         raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
-        yield _decompressed(name, raw)
+        yield _decompressed(name, raw, 0 if path == STANDARD_INPUT else path.stat().st_size)
 
 
 def require_exists(path: Path) -> None:
@@ -97,14 +121,18 @@ def walk(path: Path, skip: Path | None = None) -> Iterator[File]:
         with reading(str(path)):
             children = sorted(path.iterdir())
         for child in children:
+            if child.is_symlink() and path.resolve().is_relative_to(child.resolve()):
+                raise InputError(f"{child} links to a folder that holds it. Remove the link.")
             if not _is_hidden(child.name) and not (skip and child.resolve() == skip.resolve()):
                 yield from walk(child, skip)
     else:
         with open_file(path) as file:
-            yield from _members(file)
+            yield from _members(file, 0)
 
 
-def _members(file: File) -> Iterator[File]:
+def _members(file: File, depth: int) -> Iterator[File]:
+    if depth > _MAX_NESTING:
+        raise InputError(f"{file.name} is inside over {_MAX_NESTING} archives. Unpack some first.")
     if file.format == ".zip":
         with zipfile.ZipFile(file.stream) as zipped:
             for entry in zipped.infolist():
@@ -112,26 +140,27 @@ def _members(file: File) -> Iterator[File]:
                     continue
                 if entry.flag_bits & 1:
                     raise InputError(f"{file.name} needs a password. Unpack it first.")
-                yield from _member(file, entry.filename, zipped.open(entry))
+                yield from _member(file, entry.filename, zipped.open(entry), entry.file_size, depth)
     elif file.format in _TAR_SUFFIXES:
         with tarfile.open(fileobj=file.stream, mode="r:") as tarred:
             for member in tarred:
                 if not member.isfile() or _is_hidden(member.name):
                     continue
                 if stream := tarred.extractfile(member):
-                    yield from _member(file, member.name, stream)
+                    yield from _member(file, member.name, stream, member.size, depth)
     else:
         yield file
 
 
-def _member(archive: File, name: str, stream: IO[bytes]) -> Iterator[File]:
+def _member(archive: File, name: str, stream: IO[bytes], size: int, depth: int) -> Iterator[File]:
     with stream:
-        yield from _members(_decompressed(f"{archive.name}/{name}", stream))
+        yield from _members(_decompressed(f"{archive.name}/{name}", stream, size), depth + 1)
 
 
-def _decompressed(name: str, stream: IO[bytes]) -> File:
-    return File(name, xopen(stream, "rb", threads=0))
+def _decompressed(name: str, stream: IO[bytes], size: int) -> File:
+    return File(name, xopen(stream, "rb", threads=0), size)
 
 
 def _is_hidden(name: str) -> bool:
-    return any(part.startswith(".") and part != ".." for part in PurePosixPath(name).parts)
+    parts = PurePosixPath(name.lower()).parts
+    return any((part[0] == "." and part != "..") or part in _SYSTEM_FILES for part in parts)

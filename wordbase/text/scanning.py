@@ -127,13 +127,8 @@ def _encode_all(
 
 
 def _encode(content: str | list[str], tokenizer: Tokenizer, dtype: pl.Categorical) -> pl.Series:
-    try:
+    with patterns.valid_unicode():
         tokens = pl.Series([content] if isinstance(content, str) else content, dtype=pl.String)
-    except UnicodeError as error:
-        raise InputError(
-            f"The corpus holds text that is not valid Unicode ({error}). "
-            "Decode it again with the right encoding."
-        ) from error
     if isinstance(content, str):
         tokens = tokens.str.extract_all(tokenizer.pattern).explode().drop_nulls()
     else:

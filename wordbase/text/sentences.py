@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from wordbase.runs import storage
+from wordbase.runs.folder import saved_corpus
 from wordbase.text import tokenizer
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.sources import read_blocks
@@ -18,8 +19,8 @@ _CONTEXTS = 2_000
 
 def read(source: Source | Corpus, encoding: str, text_column: str) -> Iterator[list[str]]:
     """Yields batches of sentences. A prepared corpus or a work folder has only their words."""
-    if isinstance(source, str | os.PathLike) and storage.is_run(Path(source)):
-        source = Corpus.load(Path(source) / "corpus")
+    if isinstance(source, str | os.PathLike) and storage.is_run(Path(source).expanduser()):
+        source = saved_corpus(Path(source).expanduser())
     if isinstance(source, Corpus):
         texts, contexts = source.texts(), range(0, source.contexts, _CONTEXTS)
         blocks = ("\n".join(itertools.islice(texts, _CONTEXTS)) for _ in contexts)

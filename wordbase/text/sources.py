@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordbase.errors import InputError
-from wordbase.text import files, prepared, tables
+from wordbase.text import bags, files, prepared, tables
 from wordbase.text.corpus import Source
 from wordbase.text.tokenizer import DOCUMENT_END, PARAGRAPH_END
 
 BLOCK_CHARACTERS = 1 << 21
+MAX_CHARACTERS = 64 * 10**9  # Several times the text that training can index.
 
 
 class Block(NamedTuple):
@@ -28,6 +29,18 @@ def read_blocks(
     source: Source, *, encoding: str, text_column: str, skip: Path | None = None
 ) -> Iterator[Block]:
     """Yields the text of a path, or of an iterable of paths, strings or token lists."""
+    length = 0
+    for block in _blocks(source, encoding, text_column, skip):
+        _refuse_too_long("The corpus", length := length + len(block.content))
+        yield block
+
+
+def _refuse_too_long(name: str, length: int) -> None:
+    if length > MAX_CHARACTERS:
+        raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Use a part.")
+
+
+def _blocks(source: Source, encoding: str, text_column: str, skip: Path | None) -> Iterator[Block]:
     if isinstance(source, str | os.PathLike):
         source = [Path(source)]
     _check_collection(source)
@@ -63,6 +76,7 @@ def _file_blocks(
 
 
 def _plain_blocks(file: files.File, encoding: str) -> Iterator[str]:
+    _refuse_too_long(file.name, file.size)
     text = file.text(encoding)
     pieces = iter(lambda: text.read(BLOCK_CHARACTERS), "")
     yield from _cut_between_words(map(files.checked_text, pieces))
@@ -126,19 +140,10 @@ def _names_a_file(item: object) -> bool:
 
 def _checked(number: int, item: object) -> Any:
     """Returns the item as a `Path`, a string or a list of tokens."""
-    if isinstance(item, str):
-        return item
     if isinstance(item, os.PathLike):
-        return Path(item)
-    if isinstance(item, Mapping | bytes) or not isinstance(item, Iterable):
-        raise InputError(
-            f"Item {number} of the corpus is {item!r:.60}. Each must be a string, a list of "
-            "tokens or a Path: drop missing values, and take the text out of records."
-        )
-    tokens = list(item)
-    for token in tokens:
-        if not isinstance(token, str):
-            raise InputError(f"Item {number} of the corpus holds {token!r:.60}. Pass strings.")
+        return Path(item).expanduser()
+    if isinstance(tokens := bags.checked(number, item), str):
+        return tokens
     if len(tokens) == 1 and len(tokens[0].split()) > 1:
         raise InputError(
             f"Item {number} of the corpus is one token with spaces in it: {tokens[0]!r:.60}. "

@@ -1,48 +1,58 @@
-"""Reads the text column of a CSV, JSON Lines or Parquet file."""
+"""Reads named columns of a CSV, JSON Lines or Parquet file."""
 
 import csv
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import polars as pl
 
 from wordbase.errors import InputError
-from wordbase.text.files import File
+from wordbase.text.files import MAX_LINE, File
 
 _DELIMITED_FORMATS = (".csv", ".tsv")
 _JSON_FORMATS = (".jsonl", ".ndjson", ".json")
 TABLE_FORMATS = (*_DELIMITED_FORMATS, *_JSON_FORMATS, ".parquet")
 _HEADER_SEARCH_LINES = 20
 
+Columns = Mapping[str, str]  # Each one's name, by the option that names it.
+Rows = Iterator[Sequence[object]]
+
 
 def read_column(file: File, column: str, encoding: str) -> Iterator[str]:
-    """Yields the cells of `column`, less the empty ones."""
+    """Yields the text of each cell of `column`."""
+    for [cell] in read_rows(file, {"text_column": column}, encoding):
+        yield as_text(cell, column, file.name)
+
+
+def read_rows(file: File, columns: Columns, encoding: str) -> Rows:
+    """Yields each row's cells of `columns`. A missing cell is None."""
     if file.format == ".parquet":
-        cells = _parquet_cells(file, column)
-    else:
-        reader = _json_cells if file.format in _JSON_FORMATS else _delimited_cells
-        cells = reader(file.name, file.lines(encoding), column)
-    for cell in cells:
-        if isinstance(cell, str):
-            yield cell
-        elif cell is not None:
-            raise InputError(
-                f"Column {column!r} of {file.name} holds {cell!r:.40}, which is not text. "
-                "Set `text_column` to a column of strings."
-            )
+        return _parquet_rows(file, columns)
+    reader = _json_rows if file.format in _JSON_FORMATS else delimited_rows
+    return reader(file.name, file.lines(encoding), columns)
 
 
-def _delimited_cells(name: str, lines: Iterator[str], column: str) -> Iterator[str]:
-    csv.field_size_limit(2**31 - 1)  # A cell may hold a whole book.
-    header_line, header, delimiter = _find_header(name, lines, column)
-    position = header.index(column)
-    rows = csv.reader(lines, delimiter=delimiter, strict=True)
+def as_text(cell: object, column: str, name: str) -> str:
+    if not isinstance(cell, str | None):
+        raise InputError(
+            f"Column {column!r} of {name} holds {cell!r:.40}, which is not text. "
+            "Set `text_column` to a column of strings."
+        )
+    return cell or ""
+
+
+def delimited_rows(name: str, lines: Iterator[str], columns: Columns) -> Rows:
+    csv.field_size_limit(MAX_LINE)  # A cell may hold a whole book.
+    header_line, header, delimiter = _find_header(name, lines, columns)
+    positions = [header.index(column) for column in columns.values()]
+    rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         for row in rows:
             if any(cell.strip() for cell in row[len(header) :]):
                 raise csv.Error("there are more cells than the header has")
-            yield from row[position : position + 1]
+            if [cell.strip() for cell in row] != header:  # Joined files repeat it.
+                yield [row[at] if at < len(row) else None for at in positions]
     except csv.Error as error:
         raise InputError(
             f"{name}, line {header_line + rows.line_num}: {error}. Put cells that hold "
@@ -50,54 +60,57 @@ def _delimited_cells(name: str, lines: Iterator[str], column: str) -> Iterator[s
         ) from error
 
 
-def _find_header(name: str, lines: Iterator[str], column: str) -> tuple[int, list[str], str]:
-    """The first line with a cell named `column` is the header, and settles the delimiter."""
-    first: list[str] = []
+def _find_header(name: str, lines: Iterator[str], columns: Columns) -> tuple[int, list[str], str]:
+    """The first line that names all the columns is the header, and settles the delimiter."""
+    widest: list[str] = []
     for number, line in enumerate(itertools.islice(lines, _HEADER_SEARCH_LINES), start=1):
         for delimiter in "\t,;|" if ".tsv" in name.lower() else ",;\t|":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             header = [cell.strip() for cell in cells]
-            if column and header.count(column) > 1:
-                raise InputError(f"{name} has two columns named {column!r}. Rename one.")
-            if column and column in header:
+            if all(column and column in header for column in columns.values()):
+                if twice := [column for column in columns.values() if header.count(column) > 1]:
+                    raise InputError(f"{name} has two columns named {twice[0]!r}. Rename one.")
                 return number, header, delimiter
             if number == 1:
-                first = max(first, header, key=len)
-    raise _no_such_column(name, column, first)
+                widest = max(widest, header, key=len)
+    raise _no_such_column(name, columns, widest)
 
 
-def _json_cells(name: str, lines: Iterator[str], column: str) -> Iterator[object]:
+def _json_rows(name: str, lines: Iterator[str], columns: Columns) -> Rows:
     for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue
         try:
             record = json.loads(line)
-        except json.JSONDecodeError:
+        except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
             raise InputError(
                 f"{name}, line {number} is not a JSON object. Save it as JSON Lines: "
                 "one object on each line."
             )
-        if column not in record:
-            raise _no_such_column(f"{name}, line {number}", column, record)
-        yield record[column]
+        if not all(column in record for column in columns.values()):
+            raise _no_such_column(f"{name}, line {number}", columns, record)
+        yield [record[column] for column in columns.values()]
 
 
-def _parquet_cells(file: File, column: str) -> Iterator[object]:
+def _parquet_rows(file: File, columns: Columns) -> Rows:
     try:
         table = pl.scan_parquet(file.stream)
-        if column not in (names := table.collect_schema().names()):
-            raise _no_such_column(file.name, column, names)
-        for batch in table.select(pl.nth(names.index(column))).collect_batches():
-            yield from batch.to_series().to_list()
+        names = table.collect_schema().names()
+        if not set(columns.values()) <= set(names):
+            raise _no_such_column(file.name, columns, names)
+        wanted = {option: pl.nth(names.index(column)) for option, column in columns.items()}
+        for batch in table.select(**wanted).collect_batches():
+            yield from batch.iter_rows()
     except pl.exceptions.PolarsError as error:
         raise InputError(f"Cannot read {file.name} as Parquet: {error}.") from error
 
 
-def _no_such_column(name: str, column: str, columns: Iterable[str]) -> InputError:
-    fault = f"has no column {column!r}" if column else "is a table"
+def _no_such_column(name: str, columns: Columns, found: Collection[str]) -> InputError:
+    option = next(option for option, column in columns.items() if not column or column not in found)
+    fault = f"has no column {columns[option]!r}" if columns[option] else "is a table"
     return InputError(
-        f"{name} {fault}. Set `text_column` to the column that holds the text, "
-        f"one of {list(columns)!r:.200}."
+        f"{name} {fault}. Set `{option}` to the column that holds the "
+        f"{option.removesuffix('_column')}, one of {list(found)!r:.200}."
     )

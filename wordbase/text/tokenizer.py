@@ -1,7 +1,11 @@
 """What counts as a word, and the one spelling under which it is kept."""
 
+import contextlib
 import dataclasses
 import unicodedata
+from collections.abc import Iterator
+
+from wordbase.errors import InputError
 
 DOCUMENT_END = "\n"
 PARAGRAPH_END = "\u2029"
@@ -56,3 +60,14 @@ class Tokenizer:
         if not token.isascii():
             token = unicodedata.normalize("NFKC", token.translate(_RESPELL))
         return (token.lower() if self.lowercase else token).strip()
+
+
+@contextlib.contextmanager
+def valid_unicode() -> Iterator[None]:
+    """Around the code that hands Python's strings to the native tokeniser."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(
+            f"The text is not valid Unicode ({error}). Decode it again with the right encoding."
+        ) from error

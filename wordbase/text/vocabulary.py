@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from jaxtyping import Float, Int
 
-from wordbase.errors import UnknownWordError, as_list, suggest
+from wordbase.errors import UnknownWordError, as_list
 from wordbase.text.tokenizer import Tokenizer
 
 _SIF = 1e-3
@@ -31,25 +31,36 @@ class Vocabulary:
 
     @functools.cached_property
     def _ids(self) -> dict[str, int]:
-        return {word: position for position, word in enumerate(self.words)}
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @functools.cached_property
+    def _by_normal_spelling(self) -> dict[str, int]:
+        """Words that were not read here, such as a vector file's, may be spelt in any way."""
+        normalize = self.tokenizer.normalize
+        return {normalize(self.words[at]): at for at in reversed(range(len(self.words)))}
+
+    def _find(self, word: str) -> int | None:
+        """A word counts as it is written, or else as its normal spelling."""
+        if (found := self._ids.get(word)) is None:
+            spelling = self.tokenizer.normalize(word)
+            if (found := self._ids.get(spelling)) is None:
+                found = self._by_normal_spelling.get(spelling)
+        return found
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self.tokenizer.normalize(word) in self._ids
+        return isinstance(word, str) and self._find(word) is not None
 
     def id(self, word: str) -> int:
         """Returns the id of `word`, normalised as the corpus was."""
         if not isinstance(word, str):
             raise UnknownWordError(f"Expected one word as a string, not {word!r:.60}.")
-        spelling = self.tokenizer.normalize(word)
-        if spelling not in self._ids:
-            raise UnknownWordError(
-                f"{word!r} is not among the {len(self):,} words of the vocabulary."
-                + suggest(spelling, self.words)
-            )
-        return self._ids[spelling]
+        if (found := self._find(word)) is None:
+            message = f"{word!r} is not among the {len(self):,} words of the vocabulary."
+            raise UnknownWordError(message, self.tokenizer.normalize(word), self.words)
+        return found
 
     def pair_ids(self, pairs: Iterable[tuple[str, str]]) -> Int[np.ndarray, "2 pairs"]:
         ids = [(self.id(first), self.id(second)) for first, second in pairs]
@@ -59,8 +70,7 @@ class Vocabulary:
         return np.array([self.id(word) for word in as_list(words, "words")], np.int64)
 
     def ids_or(self, words: Iterable[str], default: int) -> Int[np.ndarray, "words"]:
-        spellings = map(self.tokenizer.normalize, words)
-        return np.array([self._ids.get(spelling, default) for spelling in spellings], np.int64)
+        return np.array([default if at is None else at for at in map(self._find, words)], np.int64)
 
     @functools.cached_property
     def sif_weights(self) -> Float[np.ndarray, "words"]:

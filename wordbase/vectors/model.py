@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from wordbase.errors import InputError
-from wordbase.queries.geometry import units
+from wordbase.queries.geometry import lengths, units
 from wordbase.queries.model import WordModel
 from wordbase.text import bags
 from wordbase.text.bags import Text
@@ -35,20 +35,19 @@ class Vectors(WordModel):
     def of(cls, words: Sequence[str], rows: Float[np.ndarray, "words width"]) -> Self:
         """`words` come most frequent first, and their counts are estimated by Zipf's law.
 
-        Case is ignored, and the first of a word's spellings stands for all, as in gensim's
-        evaluations.
+        They keep their spelling. A query that is not among them is matched without regard to case.
         """
-        rows, tokenizer = np.asarray(rows, np.float32), Tokenizer()
+        rows = np.asarray(rows, np.float32)
         if rows.ndim != 2 or len(rows) != len(words):
             raise InputError(f"There are {len(words):,} words for rows of shape {rows.shape}.")
         if len(spoilt := np.flatnonzero(~np.isfinite(rows).all(axis=1))):
             raise InputError(f"The vector of {words[spoilt[0]]!r:.60} is not all finite numbers.")
         first: dict[str, int] = {}
         for row, word in enumerate(words):
-            first.setdefault(tokenizer.normalize(word), row)
+            first.setdefault(str(word), row)
         counts = tuple(_TOP_COUNT // rank for rank in range(1, len(first) + 1))
         kept = rows if len(first) == len(rows) else rows[list(first.values())]
-        return cls(Vocabulary(tuple(first), counts, tokenizer), {"vectors": kept}, {})
+        return cls(Vocabulary(tuple(first), counts, Tokenizer()), {"vectors": kept}, {})
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], encoding: str = "utf-8", member: str = "") -> Self:
@@ -71,17 +70,20 @@ class Vectors(WordModel):
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
     ) -> Float[np.ndarray, "pairs"]:
-        return np.vecdot(self._units[first], self._units[second])
+        return np.vecdot(self._units(first), self._units(second))
 
     def cross_by_id(
         self, first: Int[np.ndarray, "first"], second: Int[np.ndarray, "second"]
     ) -> Float[np.ndarray, "first second"]:
-        return self._units[first] @ self._units[second].T
+        return self._units(first) @ self._units(second).T
 
     def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
-        total = np.array(list(terms.values()), np.float32) @ self._units[list(terms)]
-        return self._units @ units(total)
+        total = np.array(list(terms.values()), np.float32) @ self._units(list(terms))
+        return self.arrays["vectors"] @ units(total) / self._norms
+
+    def _units(self, ids: Int[np.ndarray, "ids"] | list[int]) -> Float[np.ndarray, "ids width"]:
+        return units(self.arrays["vectors"][ids])
 
     @functools.cached_property
-    def _units(self) -> Float[np.ndarray, "words width"]:
-        return units(self.arrays["vectors"])
+    def _norms(self) -> Float[np.ndarray, "words"]:
+        return lengths(self.arrays["vectors"])

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import psutil
 from jaxtyping import Float
 
 from wordbase.errors import InputError
@@ -18,6 +19,7 @@ _NUMBER = r"[-+]?(?:\d[\d.,]*|\.\d+|nan|inf)(?:e[-+]?\d+)?"
 # A word ends before the first number that follows it. Some of GloVe's hold spaces, as ". . ." does.
 _WORD_END = re.compile(rf"[ \t]+(?={_NUMBER}(?:\s|$))", re.IGNORECASE)
 _BLOCK_LINES = 1024
+_BLOCK_BYTES = 1 << 22
 
 
 def read(path: Path, encoding: str, member: str) -> Table:
@@ -46,6 +48,8 @@ def _text(file: files.File, encoding: str) -> Table:
     lines = ((number, line.lstrip(" \t")) for number, line in numbered if not line.isspace())
     opening = list(itertools.islice(lines, 1))
     header = _HEADER.fullmatch(opening[0][1]) if opening else None
+    if header:
+        _require_room(file, int(header[1]), int(header[2]))
     rest = lines if header else itertools.chain(opening, lines)
     words: list[str] = []
     blocks, width = [], int(header[2]) if header else 0
@@ -87,14 +91,29 @@ def _binary(file: files.File, encoding: str) -> Table:
             "and a width. For fastText, use its .vec file."
         )
     count, width = int(header[1]), int(header[2])
-    content, start = file.stream.read(), 0
-    words, rows = [], bytearray()
-    while 0 <= (space := content.find(b" ", start)) < len(content) - 4 * width:
-        words.append(content[start:space].lstrip(b"\n").decode(encoding))
-        start = space + 1 + 4 * width
-        rows += content[space + 1 : start]
+    _require_room(file, count, width)
+    words: list[str] = []
+    rows, content, start = bytearray(), b"", 0
+    while (
+        len(words) <= count
+        and len(content) - start < files.MAX_LINE
+        and (more := file.stream.read(_BLOCK_BYTES))
+    ):
+        content, start = content[start:] + more, 0
+        while 0 <= (space := content.find(b" ", start)) < len(content) - 4 * width:
+            words.append(content[start:space].lstrip(b"\n").decode(encoding))
+            start = space + 1 + 4 * width
+            rows += content[space + 1 : start]
     _require_count(file, len(words), count)
     return words, np.frombuffer(rows, "<f4").reshape(count, width)
+
+
+def _require_room(file: files.File, count: int, width: int) -> None:
+    if 4 * count * width > psutil.virtual_memory().total:
+        raise InputError(
+            f"{file.name} promises {count:,} vectors of {width:,} numbers, which is more than this "
+            "machine's memory. Keep only its first lines, and correct the count."
+        )
 
 
 def _require_count(file: files.File, found: int, promised: int) -> None:

@@ -65,7 +65,7 @@ def test_it_agrees_with_gensim_on_a_cased_file(tmp_path):
     theirs.save_word2vec_format(tmp_path / "vectors")
     rows = [f"w{a}\tW{b + 15}\t{b % 7}" for a, b in random.integers(0, [15, 20], (99, 2))]
     (tmp_path / "pairs").write_text("\n".join(rows))
-    _, spearman, missing = theirs.evaluate_word_pairs(tmp_path / "pairs")
+    _, spearman, missing = theirs.evaluate_word_pairs(tmp_path / "pairs", case_insensitive=False)
     [score] = evaluate(Vectors.read(tmp_path / "vectors"), pairs=tmp_path / "pairs").sets.values()
     assert score["spearman"] == pytest.approx(spearman.statistic)
     assert 100 * (1 - score.covered / score.size) == pytest.approx(missing)

@@ -42,11 +42,17 @@ def test_gensims_files(name, tmp_path):
         gzip.compress(GLOVE.encode()),
         f"\ufeff6 3\n{GLOVE}\n".replace("\n", " \r\n"),
         GLOVE.replace(" ", "\t").rstrip(),
-        GLOVE + "The 9 9 9\n",
+        GLOVE + "the 9 9 9\n",
     ],
 )
 def test_text_as_people_save_it(read, content):
     assert_whole(read(content))
+
+
+def test_a_word_counts_as_it_is_written_or_else_in_any_case(read):
+    model = read("Apple 1 0\napple 2 0\nPARIS 3 0\nParis 4 0")
+    assert model.words == ("Apple", "apple", "PARIS", "Paris")
+    assert model[["Apple", "apple", "Paris", "paris"]][:, 0].tolist() == [1, 2, 4, 3]
 
 
 def test_words_may_hold_spaces(read):
@@ -67,6 +73,7 @@ def test_words_may_hold_spaces(read):
         ("3 2\na 1 2\nb 3 4", "v.txt", "holds 2 vectors, but its first line promises 3"),
         (b"2 1\na \0\0\0\0\nb \0\0", "v.bin", "holds 1 vectors"),
         (b"1 1\na \0\0\x80\x3f", "v.txt", "NUL bytes|not text"),
+        ("99999999999 9999\na 1", "v.txt", "more than this machine's memory"),
         (b"\xba\x16\x4f\x2f", "v.bin", "For fastText"),
         (gzip.compress(GLOVE.encode())[:-12], "v.gz", "Cannot read"),
     ],

@@ -29,7 +29,7 @@ def read(source: str) -> Splits:
         return Splits(*(_labelled(f"{source}.{part}") for part in ("train", "dev", "test")))
     if source == "subj":
         texts = {label: _lines(f"subj.{label}") for label in ("objective", "subjective")}
-        train, test = _split([(label, text) for label in texts for text in texts[label]])
+        train, test = split([(label, text) for label in texts for text in texts[label]])
     elif source == "TREC":
         train, test = _labelled("TREC.train"), _labelled("TREC.test")
     else:
@@ -37,7 +37,7 @@ def read(source: str) -> Splits:
     labels = " ".join(label for label, _ in train)
     if source == "r52" and hashlib.sha256(labels.encode()).hexdigest() != _R52_LABELS:
         raise datasets.untrue(_R52_TRAIN, datasets.fetch(_R52_TRAIN), "other labels")
-    return Splits(*_split(train), test)
+    return Splits(*split(train), test)
 
 
 def _lines(name: str) -> list[str]:
@@ -51,6 +51,7 @@ def _labelled(name: str) -> Examples:
     return [(label.partition(":")[0], text) for label, _, text in parts]
 
 
-def _split(examples: Examples) -> tuple[Examples, Examples]:
+def split(examples: Examples) -> tuple[Examples, Examples]:
+    """Nine tenths, and a fixed tenth."""
     shuffled = [examples[at] for at in np.random.default_rng(0).permutation(len(examples))]
     return shuffled[len(examples) // _HELD_OUT :], shuffled[: len(examples) // _HELD_OUT]

@@ -1,0 +1,32 @@
+"""What the explorer's page holds of a Tsetlin Machine. page.js reads it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wordbase.explore import page
+from wordbase.text.corpus import Corpus, Source
+
+if TYPE_CHECKING:
+    from tmjax.model import Model
+
+_SENTENCES = 3  # For each clause.
+
+
+def write(
+    model: "Model", path: Path, words: int, corpus: Source | Corpus | None, **reading: str
+) -> None:
+    count, clauses = page.word_count(model, words), model.clauses
+    facts = {
+        "clauses": list(map(str, clauses)),
+        "rates": [model.firing_rate(each.number) for each in clauses],
+        "sentences": corpus is not None
+        and model.pool.sentences(clauses, corpus, _SENTENCES, **reading),
+    }
+    rows = model.table.rows[:count]
+    # Gaps between clause numbers compress far better than the numbers.
+    gaps = np.diff(rows.indices, prepend=0) % len(clauses)
+    narrow = gaps.astype(np.min_scalar_type(len(clauses)))
+    arrays = {"weights": rows.data, "gaps": narrow, "starts": np.uint32(rows.indptr)}
+    page.write(path, model, count, Path(__file__).with_name("page.js"), facts, arrays)
