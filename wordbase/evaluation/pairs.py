@@ -28,6 +28,8 @@ def read_pairs(path: Path, encoding: str = "utf-8") -> list[ScoredPair]:
         lines = {number: line for number, line in numbered if not _NOT_DATA.match(line)}
     delimiter = next((mark for mark in "\t;," if _splits_most(list(lines.values()), mark)), None)
     rows = {number: _cells(line, delimiter) for number, line in lines.items()}
+    if _is_score_first(next(iter(rows.values()), [])):
+        rows = {number: cells[1:] + cells[:1] for number, cells in rows.items()}
     header = _pop_header(rows)
     if not rows:
         raise InputError(f"{path} holds no pairs. Each line needs two words and a score.")
@@ -58,6 +60,12 @@ def _cells(line: str, delimiter: str | None) -> list[str]:
 
 def _is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
+
+
+def _is_score_first(cells: list[str]) -> bool:
+    """Only a header can say so: a leading column of numbers may just count the rows."""
+    is_score = [bool(_SCORE_HEADING.search(cell)) for cell in cells]
+    return is_score == [True, False, False] and not _is_number(cells[2])
 
 
 def _pop_header(rows: dict[int, list[str]]) -> list[str]:

@@ -45,7 +45,7 @@ def as_text(cell: object, column: str, name: str) -> str:
 def delimited_rows(name: str, lines: Iterator[str], columns: Columns) -> Rows:
     csv.field_size_limit(MAX_LINE)  # A cell may hold a whole book.
     header_line, header, delimiter = _find_header(name, lines, columns)
-    positions = [header.index(column) for column in columns.values()]
+    positions = [header.index(column) for column in _spelt(name, columns, header)]
     rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         for row in rows:
@@ -67,9 +67,7 @@ def _find_header(name: str, lines: Iterator[str], columns: Columns) -> tuple[int
         for delimiter in "\t,;|" if ".tsv" in name.lower() else ",;\t|":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             header = [cell.strip() for cell in cells]
-            if all(column and column in header for column in columns.values()):
-                if twice := [column for column in columns.values() if header.count(column) > 1]:
-                    raise InputError(f"{name} has two columns named {twice[0]!r}. Rename one.")
+            if all(_matches(column, header) for column in columns.values()):
                 return number, header, delimiter
             if number == 1:
                 widest = max(widest, header, key=len)
@@ -89,26 +87,39 @@ def _json_rows(name: str, lines: Iterator[str], columns: Columns) -> Rows:
                 f"{name}, line {number} is not a JSON object. Save it as JSON Lines: "
                 "one object on each line."
             )
-        if not all(column in record for column in columns.values()):
-            raise _no_such_column(f"{name}, line {number}", columns, record)
-        yield [record[column] for column in columns.values()]
+        yield [record[key] for key in _spelt(f"{name}, line {number}", columns, record)]
 
 
 def _parquet_rows(file: File, columns: Columns) -> Rows:
     try:
         table = pl.scan_parquet(file.stream)
         names = table.collect_schema().names()
-        if not set(columns.values()) <= set(names):
-            raise _no_such_column(file.name, columns, names)
-        wanted = {option: pl.nth(names.index(column)) for option, column in columns.items()}
+        spelt = zip(columns, _spelt(file.name, columns, names), strict=True)
+        wanted = {option: pl.nth(names.index(column)) for option, column in spelt}
         for batch in table.select(**wanted).collect_batches():
             yield from batch.iter_rows()
     except pl.exceptions.PolarsError as error:
         raise InputError(f"Cannot read {file.name} as Parquet: {error}.") from error
 
 
+def _spelt(name: str, columns: Columns, headings: Collection[str]) -> list[str]:
+    """Each column's heading, as the file has it."""
+    found = [_matches(column, headings) for column in columns.values()]
+    if not all(found):
+        raise _no_such_column(name, columns, headings)
+    if twice := [each for each in found if len(each) > 1]:
+        raise InputError(f"{name} has two columns named {twice[0][0]!r}. Rename one.")
+    return [each for [each] in found]
+
+
+def _matches(column: str, headings: Collection[str]) -> list[str]:
+    """The headings that are `column`, or else that are in another case."""
+    alike = [each for each in headings if column and each.lower() == column.lower()]
+    return [each for each in alike if each == column] or alike
+
+
 def _no_such_column(name: str, columns: Columns, found: Collection[str]) -> InputError:
-    option = next(option for option, column in columns.items() if not column or column not in found)
+    option = next(option for option, column in columns.items() if not _matches(column, found))
     fault = f"has no column {columns[option]!r}" if columns[option] else "is a table"
     return InputError(
         f"{name} {fault}. Set `{option}` to the column that holds the "

@@ -39,6 +39,7 @@ def test_texts_are_tokenised_and_split(saved):
         ("excel.csv", "\ufeffsep=;\n" + TABLE["text", "label"].write_csv(separator=";") + ";\n"),
         ("pandas.csv", TABLE.cast({"label": pl.Float64}).with_row_index("").write_csv()),
         ("tabs.txt", TABLE.write_csv(separator="\t", line_terminator="\r\n")),
+        ("capitals.csv", CSV.replace("label,text", "Label,TEXT")),
         ("lines.jsonl", TABLE.write_ndjson()),
         ("fasttext.txt", "".join(f"__label__{label} {text}\n\n" for label, text in ROWS)),
     ],
