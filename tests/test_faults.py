@@ -65,8 +65,8 @@ def test_a_disk_that_fills_at_any_file(train, tmp_path):
             resource.setrlimit(resource.RLIMIT_FSIZE, (allowed, limits[1]))
             try:
                 train(run)
-            except OSError:
-                failures += 1
+            except OSError as error:
+                failures += f"Cannot write in {run}: " in str(error)
             finally:
                 resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         train(run)

@@ -1,7 +1,9 @@
 """Errors that a user can put right. Commands print them as one line, without a traceback."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+import errno
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 
@@ -32,3 +34,16 @@ def suggest(name: str, known: Iterable[str]) -> str:
     """Returns a sentence that offers near spellings of `name`, or nothing if there are none."""
     near = difflib.get_close_matches(name, list(known), n=3, cutoff=0.7)
     return f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+
+
+@contextlib.contextmanager
+def writing_in(folder: object, remedy: str = "Make room there, and try again") -> Iterator[None]:
+    """The system's error for a full disk does not say which disk."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise OSError(
+            error.errno, f"Cannot write in {folder}: {error.strerror}. {remedy}."
+        ) from error

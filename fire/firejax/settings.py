@@ -10,6 +10,7 @@ from wordbase.runs.settings import one_of, within
 _PAIRS_A_WORD = 25_000
 _MIN_PAIRS = 2_000_000
 _MIN_UPDATES = 1_000
+_MIN_BATCH = 40_960
 _CACHED_WORK = 163_840  # Pairs times layers times locations, at which a CPU is fastest.
 
 
@@ -53,7 +54,7 @@ class FireSettings(RunSettings):
     optimizer: str = one_of("rmsprop", "one_cycle")
     learning_rate: float = within(0, 1e38, default=0.04)
     pairs: int | None = within(1, 10**12, default=None)
-    batch_size: int = within(1, default=40_960)
+    batch_size: int | None = within(1, default=None)
     micro_batch: int = within(0, default=0)
 
     @property
@@ -63,7 +64,9 @@ class FireSettings(RunSettings):
     def plan(self, words: int) -> Plan:
         """A short run gets smaller batches, so that it still has enough updates to learn."""
         pairs = self.pairs or max(_PAIRS_A_WORD * words, _MIN_PAIRS)
-        centres = max(min(self.batch_size, pairs // _MIN_UPDATES) // (2 * self.window), 1)
+        # An update passes over every word, so with a fixed batch the time would be quadratic.
+        batch_size = self.batch_size or max(2 * words, _MIN_BATCH)
+        centres = max(min(batch_size, pairs // _MIN_UPDATES) // (2 * self.window), 1)
         micro_batch = self.micro_batch or _CACHED_WORK // (self.layers * self.locations)
         ring = max(min(micro_batch // (2 * self.window), centres), 4 * self.window)
         batch = Plan(1, max(centres // ring, 1), ring, self.window)

@@ -11,7 +11,7 @@ from typing import Any
 
 import filelock
 
-from wordbase.errors import InputError
+from wordbase.errors import InputError, writing_in
 from wordbase.runs import storage
 from wordbase.runs.storage import Bundle
 from wordbase.text.corpus import Corpus
@@ -42,7 +42,7 @@ class RunFolder:
             storage.save(self.path / "corpus", "corpus", corpus.to_bundle())
 
     def log(self, metrics: dict[str, float]) -> None:
-        with self._metrics.open("a", encoding="utf-8") as file:
+        with writing_in(self.path), self._metrics.open("a", encoding="utf-8") as file:
             print(json.dumps(metrics), file=file)
 
     def save_checkpoint(self, checkpoint: Bundle, done: int) -> None:

@@ -1,6 +1,7 @@
 """Folders of plain arrays and JSON, written so that a crash never leaves half of one."""
 
 import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -13,7 +14,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from wordbase.errors import InputError
+from wordbase.errors import InputError, writing_in
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -143,13 +144,19 @@ def remove_partial(folder: Path) -> None:
             path.unlink()
 
 
+def _visible(folder: Path) -> Path:
+    return Path(
+        *itertools.takewhile(lambda part: not part.startswith(PARTIAL_PREFIX), folder.parts)
+    )
+
+
 def _partial(path: Path) -> Path:
     return path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex}")
 
 
 @contextlib.contextmanager
 def _synced(path: Path) -> Iterator[IO[bytes]]:
-    with path.open("wb") as file:
+    with writing_in(_visible(path.parent)), path.open("wb") as file:
         yield file
         file.flush()
         os.fsync(file.fileno())

@@ -89,7 +89,7 @@ def _refuse_too_large(settings: RunSettings, words: int) -> None:
     needed, installed = settings.memory_needed(words), min(psutil.virtual_memory().total, on_device)
     if needed > installed:
         values = dataclasses.asdict(settings)
-        causes = ", ".join(f"{name}={values[name]:,}" for name in settings.SIZES)
+        causes = ", ".join(f"{name}={values[name]:,}" for name in settings.SIZES if values[name])
         raise InputError(
             f"Training needs about {needed / 1e9:,.0f} GB of memory, and this machine has "
             f"{installed / 1e9:,.0f} GB. Lower one of {causes}."

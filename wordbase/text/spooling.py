@@ -1,6 +1,5 @@
 """Arrays that may be larger than memory. A large one is a mapped temporary file."""
 
-import contextlib
 import tempfile
 from collections.abc import Iterable, Iterator
 
@@ -8,6 +7,8 @@ import numpy as np
 import numpy.typing as npt
 import scipy
 from jaxtyping import Int
+
+from wordbase.errors import writing_in
 
 IN_MEMORY = 1 << 28  # Bytes.
 CHUNK = 1 << 23  # Elements that are worked on at once.
@@ -25,7 +26,7 @@ class Spool:
 
     def append(self, chunk: npt.ArrayLike) -> None:
         flat = np.ravel(np.asarray(chunk, self._dtype))
-        with _room_reported():
+        with writing_in(tempfile.gettempdir(), "Make room there, or set TMPDIR to a larger disk"):
             self._file.write(flat.data)
             self._file.flush()
         self._length += len(flat)
@@ -68,15 +69,3 @@ def rows_by_column(
         ends += sizes
         top += block.shape[0]
     return rows, starts, ends - starts[:-1]
-
-
-@contextlib.contextmanager
-def _room_reported() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OSError(
-            error.errno,
-            f"Cannot keep a large corpus in {tempfile.gettempdir()}: {error.strerror}. "
-            "Make room there, or set TMPDIR to a larger disk.",
-        ) from error
