@@ -88,6 +88,7 @@ def methods(
             lambda model, _: evaluate(model, pairs=[PAIRS]),
             lambda model, _: model.evaluate_word_pairs(PAIRS),
         ),
+        "evaluate, with intervals": (lambda model, _: str(evaluate(model, pairs=[PAIRS])), None),
         "save": alike(lambda model, _: model.save(new_path(""))),
         "sentence_similarities, 500": (
             lambda model, _: model.sentence_similarities(texts[:500], texts[-500:]),
@@ -170,7 +171,10 @@ def first_and_warm(call: Call, model: Any, queries: list[list[str]]) -> tuple[fl
 
 
 def show(name: str, ours: tuple[float, ...], theirs: tuple[float, ...] = ()) -> None:
-    cells = [" / ".join(f"{each * 1e3:.4g}" for each in side) for side in (ours, theirs)]
+    cells = [
+        " / ".join(f"{each * 1e3:.3g}" if each < 1 else f"{each * 1e3:,.0f}" for each in side)
+        for side in (ours, theirs)
+    ]
     ratio = f"{ours[-1] / theirs[-1]:.2f}" if theirs else ""
     print(f"  {name:34} {cells[0]:>20} {cells[1]:>20} {ratio:>7}", flush=True)
 

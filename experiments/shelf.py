@@ -73,7 +73,7 @@ class Shelf:
             storage.save(folder, "result", Bundle({**vars(score), "measures": values}, arrays))
         facts, arrays = storage.load(folder, "result")
         measures = {
-            name: None if value is None else Estimate(value, arrays[name])
+            name: None if value is None else Estimate(value, arrays[name].copy)
             for name, value in facts.pop("measures").items()
         }
         return SetScore(measures, **facts)

@@ -1,8 +1,9 @@
 """Scores with bootstrap intervals."""
 
 import dataclasses
+import functools
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 import numpy as np
@@ -25,7 +26,12 @@ class Estimate:
     """
 
     value: float
-    replicates: Float[np.ndarray, "resamples"]
+    resample: Callable[[], Float[np.ndarray, "resamples"]]
+
+    @functools.cached_property
+    def replicates(self) -> Float[np.ndarray, "resamples"]:
+        """They cost a thousand times the score, so they wait until an interval is asked for."""
+        return self.resample()
 
     @classmethod
     def mean(cls, estimates: Iterable[Self | None]) -> Self | None:
@@ -35,7 +41,7 @@ class Estimate:
         if not parts or len(parts) < len(given):
             return None
         value = float(np.mean([each.value for each in parts]))
-        return cls(value, np.mean([each.replicates for each in parts], axis=0))
+        return cls(value, functools.partial(_weighted_sum, parts, [1 / len(parts)] * len(parts)))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -44,7 +50,9 @@ class Estimate:
         return low, high
 
     def __sub__(self, other: Self) -> Self:
-        return type(self)(self.value - other.value, self.replicates - other.replicates)
+        return type(self)(
+            self.value - other.value, functools.partial(_weighted_sum, [self, other], [1, -1])
+        )
 
     def __repr__(self) -> str:
         return "{:.3f} ({:.3f}, {:.3f})".format(self.value, *self.interval)
@@ -52,17 +60,25 @@ class Estimate:
 
 def bootstrap(statistic: Statistic, *columns: Column) -> Estimate | None:
     """`statistic` reduces the last axis of its columns. Where it is undefined, so is the result."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        if not len(columns[0]) or not np.isfinite(value := statistic(*columns)):
+            return None
+    return Estimate(float(value), functools.partial(_resampled, statistic, columns))
+
+
+def _resampled(statistic: Statistic, columns: Sequence[Column]) -> Float[np.ndarray, "resamples"]:
     size, random = len(columns[0]), np.random.default_rng(0)
+    blocks = np.array_split(range(RESAMPLES), min(size * RESAMPLES // _BLOCK_ITEMS + 1, RESAMPLES))
+    draws = (random.integers(size, size=(len(block), size)) for block in blocks)
     # A few items are often resampled into a constant, which has no correlation.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        if not size or not np.isfinite(value := statistic(*columns)):
-            return None
-        blocks = np.array_split(
-            range(RESAMPLES), min(size * RESAMPLES // _BLOCK_ITEMS + 1, RESAMPLES)
-        )
-        draws = (random.integers(size, size=(len(block), size)) for block in blocks)
-        replicates = [statistic(*(column[drawn] for column in columns)) for drawn in draws]
-    return Estimate(float(value), np.concatenate(replicates))
+        return np.concatenate([statistic(*(column[at] for column in columns)) for at in draws])
+
+
+def _weighted_sum(
+    parts: Sequence[Estimate], weights: Sequence[float]
+) -> Float[np.ndarray, "resamples"]:
+    return np.dot(weights, [each.replicates for each in parts])
 
 
 def share(hits: Column) -> Float[np.ndarray, "*resamples"]:

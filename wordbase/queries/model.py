@@ -22,6 +22,7 @@ from wordbase.text.vocabulary import Vocabulary
 
 PAGE_WORDS = 20_000  # The most words on a page, unless more are asked for.
 MODEL_FOLDER = "model"  # Its place in a run's work folder.
+_THREADED_WORDS = 20_000
 
 
 class WordModel(abc.ABC):
@@ -122,10 +123,11 @@ class WordModel(abc.ABC):
     def most_similar_batch(
         self, queries: Iterable[Any], topn: int = 10
     ) -> list[list[tuple[str, float]]]:
-        """`most_similar` for each query, on all cores."""
+        """`most_similar` for each query, on all cores if the model is large enough to gain."""
         with ThreadPoolExecutor(os.cpu_count()) as threads:
+            each = threads.map if len(self) >= _THREADED_WORDS else map
             answer = functools.partial(self.most_similar, topn=topn)
-            return list(threads.map(answer, as_list(queries, "queries")))
+            return list(each(answer, as_list(queries, "queries")))
 
     def doesnt_match(self, words: Iterable[str]) -> str:
         """The word that is least similar to the rest."""
