@@ -34,7 +34,7 @@ def clause_of_word(
 ) -> Int[Array, "words+1"]:
     """The one clause that holds each word, or the number of clauses if none does."""
     clauses = memory.shape[1]
-    own = jnp.min(jnp.where(memory >= MEMORIZED, jnp.arange(clauses), clauses), axis=1)
+    own = jnp.where(memory.max(axis=1) >= MEMORIZED, (memory >= MEMORIZED).argmax(axis=1), clauses)
     return jnp.full(words + 1, clauses).at[literal_words].set(share.join(own) if share else own)
 
 
