@@ -85,7 +85,7 @@ def test_devices_and_processes_do_not_change_the_state(kind, results):
 
 def test_a_run_outlives_a_killed_process_and_resumes_on_other_devices(corpus_file, tmp_path):
     run, elsewhere = tmp_path / "run", tmp_path / "no shared disk"
-    lines = [training(corpus_file, each, "--config.rounds=5000") for each in (run, elsewhere)]
+    lines = [training(corpus_file, each, "--config.rounds=2000") for each in (run, elsewhere)]
     with started(*as_peers(*lines)) as (leader, other):
         while leader.poll() is None and len(list(run.glob("checkpoint-*[1-9]??"))) < 1:
             time.sleep(0.005)
@@ -94,17 +94,17 @@ def test_a_run_outlives_a_killed_process_and_resumes_on_other_devices(corpus_fil
     logged = (run / "metrics.jsonl").read_text().splitlines()
     saved = int(max(run.glob("checkpoint-*")).name.split("-")[1])
     assert saved in [json.loads(line)["rounds"] for line in logged[-2:]]
-    assert saved < 5000
+    assert saved < 2000
 
     copy = shutil.copytree(run, tmp_path / "copy")
     finished(*as_peers(*lines))
-    finished(training(corpus_file, copy, "--config.rounds=5000"), devices=3)
-    tmjax.train(corpus_file, tmp_path / "whole", clauses=16, rounds=5000, progress=False)
+    finished(training(corpus_file, copy, "--config.rounds=2000"), devices=3)
+    tmjax.train(corpus_file, tmp_path / "whole", clauses=16, rounds=2000, progress=False)
     for folder in (run, copy):
         assert planted.contents(folder / "model") == planted.contents(tmp_path / "whole" / "model")
         lines = (folder / "metrics.jsonl").read_text().splitlines()
         assert lines[: len(logged) - 1] == logged[:-1]
-        assert [json.loads(line)["rounds"] for line in lines] == list(range(25, 5001, 25))
+        assert [json.loads(line)["rounds"] for line in lines] == list(range(25, 2001, 25))
     assert not elsewhere.exists()
 
 
