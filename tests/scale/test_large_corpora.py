@@ -52,6 +52,7 @@ def test_a_prepared_folder_is_not_misused(corpus_file, tmp_path):
     for call, message in [
         (lambda: tmjax.train(folder, pretokenized=True), "prepared with pretokenized=False"),
         (lambda: tmjax.train([folder, corpus_file]), "alone"),
+        (lambda: tmjax.train(tmp_path), "text holds a prepared text"),
         (lambda: tmjax.prepare(corpus_file, folder), "with files in it"),
         (lambda: tmjax.prepare([" "], tmp_path / "none"), "empty"),
     ]:

@@ -15,6 +15,7 @@ from typing import IO, TextIO
 from xopen import xopen
 
 from wordbase.errors import InputError
+from wordbase.runs import storage
 
 STANDARD_INPUT = Path("-")
 MAX_LINE = 100_000_000  # Characters, in files that are read line by line.
@@ -112,12 +113,24 @@ def require_exists(path: Path) -> None:
         raise InputError(f"There is no file or folder at {path}. Check the path.")
 
 
+def saved_kind(path: Path) -> str | None:
+    """What we saved at `path`, if anything. A user's folder may have a manifest of its own."""
+    with contextlib.suppress(InputError):
+        return storage.kind_of(path)
+    return None
+
+
 def walk(path: Path, skip: Path | None = None) -> Iterator[File]:
     """Yields each file under `path` in turn, less hidden files and the folder `skip`.
 
     Archives are read in place. A file is open only until the next one is asked for.
     """
     if path.is_dir():
+        if kind := saved_kind(path):
+            raise InputError(
+                f"{path} holds a {kind}, not files to read. Name the text itself. Only training "
+                "takes prepared text, and only alone."
+            )
         with reading(str(path)):
             children = sorted(path.iterdir())
         for child in children:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from wordbase.runs import storage
+from wordbase.text import files
 from wordbase.text.corpus import Source
 from wordbase.text.settings import TextSettings
 
@@ -33,4 +34,4 @@ def write(
 
 
 def is_prepared(path: object) -> bool:
-    return isinstance(path, str | os.PathLike) and storage.kind_of(Path(path).expanduser()) == KIND
+    return isinstance(path, str | os.PathLike) and files.saved_kind(Path(path).expanduser()) == KIND

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordbase.errors import InputError
-from wordbase.text import bags, files, prepared, tables
+from wordbase.text import bags, files, tables
 from wordbase.text.corpus import Source
 from wordbase.text.tokenizer import DOCUMENT_END, PARAGRAPH_END
 
@@ -50,11 +50,6 @@ def _blocks(source: Source, encoding: str, text_column: str, skip: Path | None) 
             paths = list(alike)
             for path in paths:
                 files.require_exists(path)
-                if prepared.is_prepared(path):
-                    raise InputError(
-                        f"{path} is prepared text, which can only be learned from, and alone. "
-                        "Name the text itself."
-                    )
             yield from _file_blocks(group, paths, encoding, text_column, skip)
         else:
             contents = _text_blocks(alike) if kind is str else _token_blocks(alike)
