@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ def read_pairs(path: Path, encoding: str = "utf-8") -> list[ScoredPair]:
         lines = {number: line for number, line in numbered if not _NOT_DATA.match(line)}
     delimiter = next((mark for mark in "\t;," if _splits_most(list(lines.values()), mark)), None)
     rows = {number: _cells(line, delimiter) for number, line in lines.items()}
-    if _is_score_first(next(iter(rows.values()), [])):
+    if _is_score_first(*list(rows.values())[:2]):
         rows = {number: cells[1:] + cells[:1] for number, cells in rows.items()}
     header = _pop_header(rows)
     if not rows:
@@ -62,10 +63,10 @@ def _is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def _is_score_first(cells: list[str]) -> bool:
+def _is_score_first(header: Sequence[str] = (), first: Sequence[str] = ()) -> bool:
     """Only a header can say so: a leading column of numbers may just count the rows."""
-    is_score = [bool(_SCORE_HEADING.search(cell)) for cell in cells]
-    return is_score == [True, False, False] and not _is_number(cells[2])
+    is_named = [bool(_SCORE_HEADING.search(cell)) for cell in header] == [True, False, False]
+    return is_named and not _is_number(header[2]) and len(first) == 3 and _is_number(first[0])
 
 
 def _pop_header(rows: dict[int, list[str]]) -> list[str]:

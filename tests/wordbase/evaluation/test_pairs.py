@@ -23,6 +23,7 @@ def saved(tmp_path):
         '\ufeffa,b,c\r\n"tiger","cat","7,35"\r\n\r\nnan, 123, 1\r\ncup,mug,9,\r\n,,\r\n',
         "sep=;\nMy pairs;;\nword1;word2;score\ntiger;cat;7,35\nnan;123;1\ncup;mug;9\n",
         "Score,word1,word2\n7.35,tiger,cat\n1,nan,123\n9,cup,mug",
+        "Similarity of words\ntiger cat 7.35\nnan 123 1\ncup mug 9",
         ",a,b,c\n0,tiger,cat,7.35\n1,nan,123,1\n2,cup,mug,9\n",
         "a\tb\tPOS\tconc\tSimLex999\ntiger\tcat\tN\t2\t7.35\nnan\t123\tN\t2\t1\ncup\tmug\tN\t2\t9",
     ],
