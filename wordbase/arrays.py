@@ -1,7 +1,7 @@
 """Small JAX helpers for code that must be fast on a CPU and on an accelerator."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -63,11 +63,11 @@ def update_rows(
     )
 
 
-def map_rows(function: Callable[[Array], Tree], table: Array) -> Tree:
-    """`vmap(function)(table)`, which a CPU computes a block at a time."""
+def map_rows(function: Callable[[Any], Tree], rows: Any, block: int | None = _CACHED_ROWS) -> Tree:
+    """`vmap(function)(rows)`. A CPU takes a `block` at a time, or with None one, for its cache."""
     return by_platform(
-        cpu=lambda: jax.lax.map(function, table, batch_size=_CACHED_ROWS),
-        accelerator=lambda: jax.vmap(function)(table),
+        cpu=lambda: jax.lax.map(function, rows, batch_size=block),
+        accelerator=lambda: jax.vmap(function)(rows),
     )
 
 

@@ -11,9 +11,9 @@ from jaxtyping import Array, Float, PRNGKeyArray
 
 from firejax import gradients, words
 from firejax.network import Fire
-from firejax.sampling import Batch, map_rings
+from firejax.sampling import Batch
 from firejax.words import Measure, Tables, Words
-from wordbase.arrays import settled
+from wordbase.arrays import map_rows, settled
 from wordbase.sharding import Share
 
 Variables = dict[str, Any]
@@ -60,7 +60,7 @@ def loss_and_gradient(
     found, to_rows = jax.vjp(as_words, [{name: tables[name][at] for name in tables} for at in ids])
     total = share.join(batch.weights.sum(axis=(1, 2, 3))).sum()
     rings = (*found, batch.weights / jnp.maximum(total, 1), batch.labels)
-    losses, d_found = map_rings(ring_gradient, rings)
+    losses, d_found = map_rows(ring_gradient, rings, block=None)
     losses, ids, d_rows = share.join((losses, ids, to_rows(list(d_found))[0]))
     gradient = optax.tree.zeros_like(tables)
     for at, rows in zip(ids, d_rows, strict=True):

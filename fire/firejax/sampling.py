@@ -1,7 +1,6 @@
 """Skip-gram pairs, drawn on the device, in a form in which many pairs share each word."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -10,7 +9,7 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray, UInt8
 
 from firejax import spectral
 from firejax.settings import FireSettings
-from wordbase.arrays import Tree, by_platform, settled, take
+from wordbase.arrays import map_rows, settled, take
 from wordbase.randomness import hashed_chance
 from wordbase.sharding import Share
 from wordbase.text import subsampling
@@ -109,13 +108,6 @@ def sample(
     return Batch(text, noise, weights, labels)
 
 
-def map_rings(function: Callable[[Any], Tree], rings: Any) -> Tree:
-    """A CPU takes one ring at a time, so that its rows stay in the cache."""
-    return by_platform(
-        cpu=lambda: jax.lax.map(function, rings), accelerator=lambda: jax.vmap(function)(rings)
-    )
-
-
 def _expected_labels(
     index: Index, text: Int[Array, "rings ring"], noise: Int[Array, "rings ring"], window: int
 ) -> Float[Array, "rings 2 window ring"]:
@@ -127,7 +119,7 @@ def _expected_labels(
         products = [jnp.sum(rows[0, :size] * partner, axis=-1) for partner in partners]
         return jnp.stack(products).reshape(2, window, size)
 
-    found = map_rings(cosines, jnp.stack([text, noise], axis=1))
+    found = map_rows(cosines, jnp.stack([text, noise], axis=1), block=None)
     return jax.nn.sigmoid(_LABEL_SLOPE * (found - _LABEL_MIDPOINT))
 
 

@@ -24,13 +24,13 @@ def learn(
     progress: bool,
 ) -> Int16[np.ndarray, "learners clauses"]:
     """An old word goes on from its row, and sees only its share of the examples."""
-    known = table.rows.shape[0]
+    known, pool = table.rows.shape[0], lessons.padded(clause_of_word)
     settings, rounds = settings.with_rounds(lesson.vocabulary.total)
 
     def chunk(learners: np.ndarray, in_text: np.ndarray, shares: np.ndarray) -> Array:
         start = table.dense(learners % known) * (learners < known)[:, None]
         key = jax.random.fold_in(jax.random.key(settings.seed), learners[0])
-        arrays = (np.int16(start), in_text, shares, lessons.padded(clause_of_word))
+        arrays = (np.int16(start), in_text, shares, pool)
         return _rounds(key, lesson.text, *arrays, rounds, settings)
 
     return lessons.teach(lesson, chunk, progress)

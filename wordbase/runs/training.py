@@ -44,7 +44,7 @@ def train(
         with processes.together():
             # A huge vocab_size often means "every word", so it is judged once words are counted.
             _refuse_too_large(settings, min(settings.vocab_size, type(settings).vocab_size))
-            processes.mesh(settings.devices)
+            processes.mesh(settings.devices)  # Refuses too many before the corpus is read.
             if folder and processes.is_leader():
                 kind = f"{settings.KIND} run"
                 run = stack.enter_context(open_run(folder, kind, settings.identity()))
@@ -52,7 +52,8 @@ def train(
             corpus = _corpus(source, settings, folder, progress)
             _refuse_too_large(settings, len(corpus.vocabulary))
             trainer = make_trainer(corpus, settings)
-        processes.require_same(corpus.fingerprint, "corpus")
+        if jax.process_count() > 1:  # The fingerprint reads the whole corpus.
+            processes.require_same(corpus.fingerprint, "corpus")
         with processes.together():
             if run:
                 run.claim(corpus)

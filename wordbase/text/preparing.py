@@ -77,7 +77,7 @@ def _renumber(
     word_ids = word_id.to_numpy().astype(np.min_scalar_type(outside))
     is_document_end, is_sentence_end, is_initial = (
         column.to_numpy()
-        for column in scanned.kinds()["ends_document", "ends_sentence", "is_initial"]
+        for column in scanned.kinds["ends_document", "ends_sentence", "is_initial"]
     )
     tokens, sentence_ends, document_ends = Spool(word_ids.dtype), [], []
     for block in scanned.blocks():

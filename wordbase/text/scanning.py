@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import functools
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -44,6 +45,7 @@ class Scan:
     def blocks(self) -> Iterator[Int[np.ndarray, "_"]]:
         return (self.ids[start:stop] for start, stop in self.spans.tolist())
 
+    @functools.cached_property
     def kinds(self) -> pl.DataFrame:
         """What each raw token is."""
         raw = self.raw
@@ -62,7 +64,7 @@ class Scan:
 
     def words(self, tokenizer: Tokenizer) -> pl.Series:
         """Each raw token's normal spelling, or "" for what is not a word."""
-        kinds = self.kinds()
+        kinds = self.kinds
         is_dropped = kinds["ends_sentence"] | (kinds["is_number"] & (not tokenizer.numbers))
         spelt = self.raw.str.strip_prefix(_READY).set(is_dropped, "")
         return pl.Series([tokenizer.normalize(token) for token in spelt.to_list()], dtype=pl.String)
@@ -95,9 +97,8 @@ def scan(source: Source, settings: TextSettings, *, skip: Path | None, progress:
         source, encoding=settings.encoding, text_column=settings.text_column, skip=skip
     )
     dtype = pl.Categorical(pl.Categories.random())
-    in_use: Any = pl.Series(
-        [], dtype=dtype
-    )  # Categories last only as long as some series has them.
+    # Categories last only as long as some series has them.
+    in_use: Any = pl.Series([], dtype=dtype)
     spool, spans = spooling.Spool(np.uint32), []
     with tqdm(
         desc="Reading", unit=" tokens", unit_scale=True, leave=False, disable=not progress
@@ -137,7 +138,7 @@ def _encode(content: str | list[str], tokenizer: Tokenizer, dtype: pl.Categorica
 
 
 def _refuse_wordless(scanned: Scan) -> None:
-    raw, counts, kinds = scanned.raw, scanned.counts, scanned.kinds()
+    raw, counts, kinds = scanned.raw, scanned.counts, scanned.kinds
     if not counts[~kinds["ends_sentence"].to_numpy()].any():
         raise InputError("The corpus is empty: it holds no words. Check its content.")
     unspaced = (raw.str.count_matches(patterns.UNSPACED_PATTERN) * kinds["is_raw_word"]).to_numpy()
