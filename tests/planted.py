@@ -12,6 +12,15 @@ TOPICS = [
     "heart lung blood doctor nurse ward".split(),
     "piano violin flute drum song choir".split(),
 ]
+SCENES = [
+    [role.split() for role in scene.split(", ")]
+    for scene in (
+        "guest waiter diner, drinks sips pours, coffee tea cocoa",
+        "sailor captain pilot, steers moors rows, boat ship ferry",
+        "doctor nurse medic, treats cures heals, wound fever cough",
+        "singer choir band, sings plays hums, song hymn tune",
+    )
+]
 QUICK = {"clauses": 16, "rounds": 300}
 QUICK_PAPER = {"config": tmjax.PAPER, "clauses": 64, "accumulation": 2, "rounds": 300}
 QUICK_FIRE = {"pairs": 300_000}
@@ -24,6 +33,12 @@ def sentences(count=800, seed=0):
         " ".join(["the", *random.choice(TOPICS[number % len(TOPICS)], 3, replace=False)])
         for number in range(count)
     ]
+
+
+def scenes(count=2000):
+    """Each sentence has one word for each role of a scene, so words of a role never meet."""
+    random = np.random.default_rng(0)
+    return [" ".join(map(random.choice, SCENES[number % len(SCENES)])) for number in range(count)]
 
 
 def topic_precision(model):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import jax
 import numpy as np
 import pytest
 
@@ -75,12 +76,14 @@ def test_an_interrupted_run_resumes_exactly(kind, tmp_path, monkeypatch):
     assert planted.contents(tmp_path / "model") == planted.contents(kind.folder / "model")
 
 
-def test_each_step_is_compiled_once(kind):
+def test_each_step_is_compiled_once(kind, caplog):
     for step in kind.compiled:
         step.clear_cache()
-    kind.train()
-    kind.train(seed=1)
-    assert {step._cache_size() for step in kind.compiled} == {1}
+    with jax.log_compiles():
+        kind.train()
+        kind.train(seed=1)
+    for step in kind.compiled:
+        assert caplog.text.count(f"Compiling jit({step.__name__})") == 1
 
 
 def test_queries_agree_and_refuse_unknown_words(kind):

@@ -60,6 +60,7 @@ def test_projector_files_and_clauses(tm, tmp_path):
         "words": list(tm.clauses[2].words),
         "operator": "OR",
         "number": 2,
+        "side": None,
         "firing_rate": tm.firing_rate(2),
     }
     assert json.loads((tmp_path / "a.json").read_text())[2] == third

@@ -181,9 +181,10 @@ def test_one_line_is_split_and_summed_up(package, tmp_path, capsys):
 
 def test_any_script_and_any_token_is_a_word_in_any_locale(user, tmp_path):
     words = ["привет", "καλημέρα", "हिन्दी", "العربية", "<unk>", "nan", "null", "123"]
-    path = saved(tmp_path, "text.txt", "".join(f"{word} всё\n" for word in words) * 5)
+    lines = [f"{word} всё {words[at - 1]}\n" for at, word in enumerate(words)]
+    path = saved(tmp_path, "text.txt", "".join(lines) * 5)
     model = user.train(path, pretokenized=True)  # One word is in every document.
-    assert model.words == ("всё", *sorted(words))
+    assert set(model.words) == {"всё", *words}
     assert np.isfinite(model.similarity_matrix(words)).all()
     if user.from_shell:
         line = [sys.executable, "-m", user.package.__name__, "neighbors", user.run, "nan"]
@@ -253,7 +254,7 @@ def test_bad_settings_are_refused_before_the_corpus_is_read(user):
     huge = (
         {"locations": 10**8}
         if user.package is firejax
-        else {"window": 64, "batch_size": 8192, size: 4096}
+        else {"step": "batched", "batch_size": 8192, "clauses": 10**7}
     )
     for settings, message in [
         ({"vocab_sise": 5}, "Did you mean 'vocab_size'"),

@@ -1,5 +1,6 @@
 """What holds of any state, any model and any words."""
 
+import dataclasses
 import functools
 import tempfile
 from pathlib import Path
@@ -107,20 +108,19 @@ def test_weights_stay_in_range(key, row, present, labels, margin):
 
 
 @given(
-    keys,
-    memories,
-    whole(np.int32, (4, EXAMPLES), 0, WORDS),
-    arrays(bool, EXAMPLES),
-    whole(np.int32, (WORDS + 1, 4), 0, CLAUSES),
-    specificities,
+    whole(np.int32, (WORDS, clauses.CANDIDATES), 0, WORDS - 1),
+    whole(np.int32, (4, WORDS, 1 + clauses.CANDIDATES), -300, 300),
+    st.integers(1, WORDS),
 )
-def test_a_literal_joins_a_clause_only_by_being_admitted(
-    key, memory, present, labels, links, specificity
-):
-    before = memory[0]
-    after, wanted = compiled(clauses.step)(key, before, Batch(present, labels), links, specificity)
-    assert not ((after >= MEMORIZED) & (before < MEMORIZED)).any()
-    assert wanted == CLAUSES or after.max() < MEMORIZED
+def test_clauses_keep_their_budget_and_their_order(candidates, rounds, budget):
+    memory = dataclasses.replace(clauses.init(WORDS, CLAUSES), candidates=candidates)
+    counts = np.arange(WORDS, 0, -1)
+    for feedback in rounds:
+        moved = compiled(clauses.step)(memory, feedback)
+        memory, sources = compiled(clauses.regroup)(moved, counts, budget)
+        assert np.bincount(memory.clause).max() <= budget
+        assert (np.diff(np.bincount(memory.clause, counts)) <= 0).all()
+        assert np.bincount(sources, minlength=CLAUSES)[:CLAUSES].max() <= 1
 
 
 @given(st.sampled_from([1, 31, 32, 33, 70]).flatmap(lambda rows: arrays(bool, (rows, 3))))

@@ -29,7 +29,7 @@ def answers(model):
     return found | {"clauses": clauses, "rate": model.firing_rate(0)}
 
 
-@pytest.fixture(params=["format-1/tm", "format-1/paper", "format-1/fire"])
+@pytest.fixture(params=[f"format-{n}/{kind}" for n in (1, 2) for kind in ("tm", "paper", "fire")])
 def saved(request, tmp_path):
     package = firejax if request.param.endswith("fire") else tmjax
     return (
@@ -57,3 +57,20 @@ def test_the_checkpoint_gives_the_same_model(saved):
     settings = package.load(run).settings
     shutil.rmtree(run / "model")
     assert_answers(package.train(planted.sentences(60), run, progress=False, **settings), expected)
+
+
+@pytest.mark.parametrize(
+    ("format", "own"), [(1, {"clauses": 6}), (2, {"clauses": 20, "specificity": 4})]
+)
+def test_a_run_goes_on_with_what_it_has_learned(format, own, tmp_path):
+    run = shutil.copytree(SAVED / f"format-{format}/tm", tmp_path / "run")
+    before = tmjax.load(run)
+    clauses, rows = (
+        {frozenset(each.words) for each in before.clauses},
+        before.similarity_matrix(before),
+    )
+    for rounds in (41, 42):  # The second time, it resumes from today's format.
+        after = tmjax.train(None, run, rounds=rounds, progress=False, **own)
+    assert json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])["rounds"] == 42
+    assert len(clauses & {frozenset(each.words) for each in after.clauses}) >= len(clauses) - 1
+    assert np.corrcoef(rows.ravel(), after.similarity_matrix(before).ravel())[0, 1] > 0.8

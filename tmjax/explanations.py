@@ -5,17 +5,22 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from tmjax.pool import Clause
 from wordbase.queries.display import Displayed, Table
 from wordbase.queries.geometry import units
 
+_KEY = "\n~ marks a weight inferred mostly from similar words, not from the word's own text."
+
 
 @dataclasses.dataclass(frozen=True)
 class WeightedClause:
+    """`inferred` says that most of the weight comes from similar words, not from its own text."""
+
     clause: Clause
     weight: int
+    inferred: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,12 +30,14 @@ class PairedClause:
     clause: Clause
     weights: tuple[float, float]
     contribution: float
+    inferred: tuple[bool, bool] = (False, False)
 
 
 @dataclasses.dataclass(frozen=True)
 class WeightedWord:
     word: str
     weight: int
+    inferred: bool = False
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -41,7 +48,8 @@ class WordExplanation(Displayed):
     clauses: tuple[WeightedClause, ...]
 
     def layout(self, topn: int) -> tuple[str, list[Table]]:
-        return f"{self.word}: {len(self.clauses):,} clauses", [_weights("", self.clauses[:topn])]
+        title = f"{self.word}: {len(self.clauses):,} clauses"
+        return _with_key(title, [_weights("", self.clauses[:topn])])
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -54,7 +62,7 @@ class Senses(Displayed):
     def layout(self, topn: int) -> tuple[str, list[Table]]:
         numbered = enumerate(self.senses, start=1)
         tables = [_weights(f"Sense {number}", group[:topn]) for number, group in numbered]
-        return f"Senses of {self.word}: {len(tables)}", tables
+        return _with_key(f"Senses of {self.word}: {len(tables)}", tables)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -78,7 +86,7 @@ class PairExplanation(Displayed):
             _contributions(f"More of {name}", "takes", own, -(-topn // 3))
             for name, own in zip(self.words, self.apart, strict=True)
         ]
-        return f"{' and '.join(self.words)}: similarity {self.similarity:.3f}", tables
+        return _with_key(f"{' and '.join(self.words)}: similarity {self.similarity:.3f}", tables)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -95,31 +103,40 @@ class ClauseExplanation(Displayed):
 
     def layout(self, topn: int) -> tuple[str, list[Table]]:
         rate = "" if self.firing_rate is None else f"True of {self.firing_rate:.2%} of contexts. "
-        rows = [(str(each.weight), each.word) for each in self.words[:topn]]
+        rows = [(_marked(each.weight, each.inferred), each.word) for each in self.words[:topn]]
         tables = [Table(f"{rate}It votes for {len(self.words):,} words.", ("weight", "word"), rows)]
         if self.sentences:
             tables.append(
                 Table("It is true of", ("sentence",), [(each,) for each in self.sentences])
             )
-        return f"Clause {self.clause.number}: {self.clause}", tables
+        return _with_key(f"Clause {self.clause.number}: {self.clause}", tables)
 
 
 def of_word(
-    word: str, row: Int[np.ndarray, "clauses"], clauses: Sequence[Clause]
+    word: str,
+    row: Int[np.ndarray, "clauses"],
+    observed: Bool[np.ndarray, "clauses"],
+    clauses: Sequence[Clause],
 ) -> WordExplanation:
-    weights = row.tolist()
+    weights, seen = row.tolist(), observed.tolist()
     found = [
-        WeightedClause(clause, sum(weights[at] for at in copies))
+        WeightedClause(
+            clause, sum(weights[at] for at in copies), not any(seen[at] for at in copies)
+        )
         for clause, copies in _copies(clauses, row).items()
     ]
     return WordExplanation(word, tuple(sorted(found, key=lambda each: -each.weight)))
 
 
 def of_pair(
-    names: tuple[str, str], rows: Float[np.ndarray, "2 clauses"], clauses: Sequence[Clause]
+    names: tuple[str, str],
+    rows: Float[np.ndarray, "2 clauses"],
+    observed: Bool[np.ndarray, "2 clauses"],
+    clauses: Sequence[Clause],
 ) -> PairExplanation:
     first, second = units(rows.astype(np.float64))
     ours, theirs = rows.tolist()
+    we_infer, they_infer = ((rows > 0) & ~observed).tolist()
 
     def ranked(contributions: Float[np.ndarray, "clauses"]) -> tuple[PairedClause, ...]:
         parts = contributions.tolist()
@@ -128,6 +145,7 @@ def of_pair(
                 clause,
                 (sum(ours[at] for at in copies), sum(theirs[at] for at in copies)),
                 math.fsum(parts[at] for at in copies),
+                (all(we_infer[at] for at in copies), all(they_infer[at] for at in copies)),
             )
             for clause, copies in _copies(clauses, contributions).items()
         ]
@@ -146,9 +164,21 @@ def _copies(clauses: Sequence[Clause], values: np.ndarray) -> dict[Clause, list[
     return grouped
 
 
+def _marked(weight: float, inferred: bool) -> str:
+    return f"{'~' * inferred}{round(weight, 2):.10g}"
+
+
+def _with_key(title: str, tables: list[Table]) -> tuple[str, list[Table]]:
+    """Explains the mark of an inferred weight, if one is shown."""
+    figures = (cell for table in tables for row in table.rows for cell in row[:-1])
+    return title + _KEY * any(cell.startswith("~") for cell in figures), tables
+
+
 def _weights(caption: str, clauses: Sequence[WeightedClause]) -> Table:
     return Table(
-        caption, ("weight", "clause"), [(str(each.weight), str(each.clause)) for each in clauses]
+        caption,
+        ("weight", "clause"),
+        [(_marked(each.weight, each.inferred), str(each.clause)) for each in clauses],
     )
 
 
@@ -156,7 +186,7 @@ def _contributions(caption: str, verb: str, clauses: Sequence[PairedClause], top
     rows = [
         (
             f"{each.contribution:.3f}",
-            *(f"{round(weight, 2):g}" for weight in each.weights),
+            *map(_marked, each.weights, each.inferred),
             str(each.clause),
         )
         for each in clauses[:topn]

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray, UInt8
 
+from tmjax.forms import Form
 from tmjax.positions import MEMORIZED, TOP
 
 
@@ -19,9 +21,9 @@ class State(NamedTuple):
     memory: UInt8[Array, "literals clauses"]
     weights: Int[Array, "words clauses"]
 
-    @property
-    def operator(self) -> str:
-        return "AND"
+    def included(self) -> dict[Form, Bool[np.ndarray, "clauses literals"]]:
+        """Which literals each clause holds. All are conjunctions."""
+        return {Form.ALL: np.asarray(self.memory).T >= MEMORIZED}
 
 
 class Example(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from jaxtyping import Float, Int
 
-from tmjax import explanations, exports, pool, senses, table
+from tmjax import explanations, exports, links, pool, senses, table
 from tmjax.explanations import (
     ClauseExplanation,
     PairExplanation,
@@ -18,8 +18,8 @@ from tmjax.explanations import (
     WeightedWord,
     WordExplanation,
 )
+from tmjax.forms import Form
 from tmjax.pool import Clause, Pool
-from tmjax.positions import MEMORIZED
 from tmjax.settings import TMSettings
 from tmjax.table import WeightTable
 from wordbase.errors import InputError, as_list
@@ -49,6 +49,11 @@ class Model(GrowingModel):
     KIND = TMSettings.KIND
     SETTINGS = TMSettings
 
+    def __init__(
+        self, vocabulary: Vocabulary, arrays: dict[str, np.ndarray], settings: dict[str, Any]
+    ) -> None:
+        super().__init__(vocabulary, _from_format_1(arrays), settings)
+
     @classmethod
     def from_state(
         cls,
@@ -62,17 +67,21 @@ class Model(GrowingModel):
 
         Firing rates are measured on `sample`, which `Corpus.sample` gives.
         """
-        weights, included = np.asarray(state.weights), np.asarray(state.memory).T >= MEMORIZED
-        if (len(weights), included.shape[1]) != (len(vocabulary), len(literal_words)):
+        weights, included = np.asarray(state.weights), state.included()
+        literals = next(iter(included.values())).shape[1]
+        if (len(weights), literals) != (len(vocabulary), len(literal_words)):
             raise InputError(
-                f"The state has {len(weights):,} words and {included.shape[1]:,} literals, not "
+                f"The state has {len(weights):,} words and {literals:,} literals, not "
                 f"the {len(vocabulary):,} and {len(literal_words):,} that came with it."
             )
-        arrays = pool.to_arrays(included, literal_words, state.operator)
+        arrays, is_kept = pool.to_arrays(included, literal_words)
+        clauses = Pool(arrays, vocabulary)
         if sample is not None:
-            true = Pool(arrays, vocabulary).truth(sample)
-            arrays["firing_rates"] = np.diff(true.indptr) / sample.shape[0]
-        arrays |= table.to_arrays(table.links_of(weights, settings))
+            arrays["firing_rates"] = np.diff(clauses.truth(sample).indptr) / sample.shape[0]
+        weights = weights if is_kept.all() else weights[:, is_kept]
+        smoothing = settings.for_corpus(vocabulary.total).smoothing or 0
+        found = links.from_weights(weights, clauses.is_ordered, settings, smoothing)
+        arrays |= table.to_arrays(found)
         return cls(vocabulary, arrays, settings.recipe())
 
     @functools.cached_property
@@ -114,9 +123,10 @@ class Model(GrowingModel):
         """A word's clauses and weights, or the clauses that join two words and set them apart."""
         ids = self.vocabulary.ids([word] if other is None else [word, other])
         words, rows = [self.words[at] for at in ids], self.table.dense(ids)
+        observed = np.array([self.table.is_observed([at]) for at in ids])
         if other is None:
-            return explanations.of_word(words[0], rows[0], self.clauses)
-        return explanations.of_pair((words[0], words[1]), rows, self.clauses)
+            return explanations.of_word(words[0], rows[0], observed[0], self.clauses)
+        return explanations.of_pair((words[0], words[1]), rows, observed, self.clauses)
 
     def senses(self, word: str) -> Senses:
         """The word's heaviest clauses, in one group for each sense."""
@@ -139,8 +149,10 @@ class Model(GrowingModel):
         found, reading = self.pool.find(clause), {"encoding": encoding, "text_column": text_column}
         column = self.table.columns[:, [found.number]]
         order = np.argsort(-column.data.astype(np.int64), kind="stable")
-        linked = zip(column.indices[order].tolist(), column.data[order].tolist(), strict=True)
-        words = tuple(WeightedWord(self.words[at], weight) for at, weight in linked)
+        ids = column.indices[order]
+        inferred = self.table.is_inferred(self.table.places(ids, found.number))
+        linked = zip(ids.tolist(), column.data[order].tolist(), inferred.tolist(), strict=True)
+        words = tuple(WeightedWord(self.words[at], *link) for at, *link in linked)
         count = checked_topn(sentences)
         matches = (
             [] if corpus is None else self.pool.sentences([found], corpus, count, **reading)[0]
@@ -185,7 +197,9 @@ class Model(GrowingModel):
         ]
         vectors = self.encode(texts)
         names = [f'"{text if isinstance(text, str) else " ".join(text)}"' for text in texts]
-        return explanations.of_pair((names[0], names[1]), vectors, self.clauses)
+        known = (bags.count([text], self.vocabulary).indices for text in texts)
+        observed = np.array([self.table.is_observed(ids) for ids in known])
+        return explanations.of_pair((names[0], names[1]), vectors, observed, self.clauses)
 
     def plot(self, words: Iterable[str]) -> "Figure":
         """A graph that joins some words to the clauses that they share, by their weights."""
@@ -247,7 +261,7 @@ class Model(GrowingModel):
         return self.table.against_all((shares[:, None] * self.table.dense(ids)).sum(axis=0))
 
     def _extended(self, *arguments: Any, **options: Any) -> Self:
-        if not self.pool.is_any_of:
+        if Form.ALL in self.pool.forms:
             raise InputError("Only the default machine can learn from more text, not the paper's.")
         return super()._extended(*arguments, **options)
 
@@ -258,7 +272,23 @@ class Model(GrowingModel):
         learned = extending.learn(
             lesson, self.table, self.pool.clause_of_word(), settings, progress
         )
+        old, taught = (
+            self.table.signed(),
+            links.from_weights(learned, self.pool.is_ordered, settings),
+        )
+        taught = links.still_inferred(taught, old[lesson.learners[lesson.learners < len(self)]])
         order = np.arange(len(lesson.vocabulary))
         order[lesson.learners] = len(self) + np.arange(len(learned))
-        rows = scipy.sparse.vstack([self.table.rows, table.links_of(learned, settings)])[order]
+        rows = scipy.sparse.vstack([old, taught])[order]
         return type(self)(lesson.vocabulary, self.arrays | table.to_arrays(rows), self.settings)
+
+
+def _from_format_1(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Format 1 had one flag for the form of all clauses, and no inferred weights."""
+    if "is_any_of" not in arrays:
+        return arrays
+    form, count = Form.ANY if arrays["is_any_of"] else Form.ALL, len(arrays["clause_starts"]) - 1
+    return {name: array for name, array in arrays.items() if name != "is_any_of"} | {
+        "clause_forms": np.full(count, form.name),
+        "inferred": np.zeros(-(-len(arrays["weights"]) // 8), np.uint8),
+    }

@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 from jaxtyping import Bool, Int
 
+from tmjax.forms import Form
 from wordbase.errors import InputError
 from wordbase.text import bags
 from wordbase.text.corpus import Corpus, Source
@@ -22,47 +23,75 @@ _SEARCHED_SENTENCES = 200_000
 class Clause:
     """True of a text that holds all of its words, or with the operator "OR", any of them.
 
-    `number` is its column of the embedding. Clauses that say the same are equal.
+    With the `side` "after", the word that it votes for comes right after one of its words, and
+    with "before", right before. `number` is its column of the embedding. Clauses that say the same
+    are equal.
     """
 
     words: tuple[str, ...]
     operator: str
     number: int = dataclasses.field(compare=False)
+    side: str | None = None
+
+    def __post_init__(self) -> None:
+        Form.of(self.operator, self.side)
 
     def __str__(self) -> str:
-        return f" {self.operator} ".join(self.words) or "(always true)"
+        return Form.of(self.operator, self.side).describe(self.words)
 
 
 def to_arrays(
-    included: Bool[np.ndarray, "clauses literals"],
-    literal_words: Int[np.ndarray, "literals"],
-    operator: str,
-) -> dict[str, np.ndarray]:
-    """What a `Pool` of those clauses is made of."""
-    clauses = scipy.sparse.csr_array(included)
-    return {
+    included: Mapping[Form, Any], literal_words: Int[np.ndarray, "literals"]
+) -> tuple[dict[str, np.ndarray], Bool[np.ndarray, "clauses"]]:
+    """What a `Pool` is made of, from a matrix of clauses by literals for each form.
+
+    Also returns which clauses it holds. An empty disjunction is never true, and is left out.
+    """
+    parts = {form: scipy.sparse.csr_array(each) for form, each in included.items()}
+    sizes = {form: np.diff(each.indptr) for form, each in parts.items()}
+    is_kept = np.concatenate([form.words_needed(each) <= each for form, each in sizes.items()])
+    clauses = scipy.sparse.vstack(list(parts.values()), format="csr")[is_kept]
+    forms = np.repeat([form.name for form in parts], list(map(len, sizes.values())))
+    arrays = {
         "clause_words": np.asarray(literal_words)[clauses.indices],
         "clause_starts": clauses.indptr,
-        "is_any_of": np.array(operator == "OR"),
+        "clause_forms": forms[is_kept],
     }
+    return arrays, is_kept
 
 
 class Pool:
+    """`forms` has the columns of each form, which lie together."""
+
     def __init__(self, arrays: Mapping[str, np.ndarray], vocabulary: Vocabulary) -> None:
-        self.vocabulary, self.is_any_of = vocabulary, bool(arrays["is_any_of"])
+        self.vocabulary = vocabulary
         self._words, self._starts = arrays["clause_words"], arrays["clause_starts"]
+        names = arrays["clause_forms"]
+        self.forms: dict[Form, np.ndarray] = {}
+        for name in dict.fromkeys(names.tolist()):
+            if name not in Form.__members__:
+                raise InputError(f"The model has clauses of an unknown form, {name!r:.40}.")
+            self.forms[Form[name]] = np.flatnonzero(names == name)
 
     @functools.cached_property
     def clauses(self) -> tuple[Clause, ...]:
         words = [self.vocabulary.words[word] for word in self._words.tolist()]
-        operator, starts = "OR" if self.is_any_of else "AND", self._starts.tolist()
+        starts = self._starts.tolist()
         return tuple(
-            Clause(tuple(words[starts[number] : starts[number + 1]]), operator, number)
-            for number in range(len(starts) - 1)
+            Clause(tuple(words[starts[at] : starts[at + 1]]), form.operator, at, form.side)
+            for form, columns in self.forms.items()
+            for at in columns.tolist()
+        )
+
+    @property
+    def is_ordered(self) -> Bool[np.ndarray, "clauses"]:
+        """Which clauses depend on word order."""
+        return np.repeat(
+            [bool(form.side) for form in self.forms], list(map(len, self.forms.values()))
         )
 
     def find(self, wanted: Any) -> Clause:
-        """A clause by its number, or the shortest one that holds a word."""
+        """A clause by its number, or the first of the shortest ones that hold a word."""
         if isinstance(wanted, Clause) and wanted in self.clauses:
             return self.clauses[self.clauses.index(wanted)]
         if isinstance(wanted, int | np.integer) and 0 <= wanted < len(self.clauses):
@@ -79,25 +108,34 @@ class Pool:
             )
         return min(holding, key=lambda clause: len(clause.words))
 
-    def clause_of_word(self) -> Int[np.ndarray, "words+1"]:
-        """The one "any of" clause that holds each word, or the number of clauses."""
-        found = np.full(len(self.vocabulary) + 1, len(self.clauses), np.int32)
-        found[self._words] = np.arange(len(self.clauses)).repeat(np.diff(self._starts))
-        return found
+    def clause_of_word(self) -> Int[np.ndarray, "3*(words+1)"]:
+        """The default machine's `clauses.clause_of_word`, for a finished pool."""
+        members = self._members()
+        found = np.full((3, len(self.vocabulary) + 1), members.shape[1], np.int32)
+        for row, form in zip(found, (Form.ANY, Form.AFTER, Form.BEFORE), strict=True):
+            if form in self.forms:
+                words, clauses = members[:, self.forms[form]].nonzero()
+                row[words] = self.forms[form][clauses]
+        return found.ravel()
 
     def truth(self, texts: "scipy.sparse.csr_array") -> "scipy.sparse.csc_array":
-        """From texts by words, texts by clauses."""
-        sizes, shape = np.diff(self._starts), (len(self.vocabulary), len(self._starts) - 1)
-        members = scipy.sparse.csc_array(
-            (np.ones(sizes.sum(), np.int32), self._words, self._starts), shape
-        )
-        held = (texts.astype(bool) @ members).tocsc()
-        held.data = held.data >= (1 if self.is_any_of else sizes.repeat(np.diff(held.indptr)))
-        held.eliminate_zeros()
-        always = scipy.sparse.csc_array(sizes[None] == 0)
-        held += scipy.sparse.csc_array(np.ones((texts.shape[0], 1), bool)) @ always
-        held.sort_indices()
-        return held
+        """From `bags.sequences`, texts by clauses: which clauses each text makes true."""
+        members, parts = self._members(), []
+        for form, columns in self.forms.items():
+            needed = form.words_needed(np.diff(self._starts)[columns])
+            held = (form.words_in_place(texts) @ members[:, columns]).tocsc()
+            held.data = held.data >= needed.repeat(np.diff(held.indptr))
+            held.eliminate_zeros()
+            always = scipy.sparse.csc_array(needed[None] == 0)
+            parts.append(held + scipy.sparse.csc_array(np.ones((texts.shape[0], 1), bool)) @ always)
+        true = scipy.sparse.hstack(parts, format="csc")
+        true.sort_indices()
+        return true
+
+    def _members(self) -> "scipy.sparse.csc_array":
+        """Words by clauses."""
+        layout = (np.ones(len(self._words), np.int32), self._words, self._starts)
+        return scipy.sparse.csc_array(layout, (len(self.vocabulary), len(self._starts) - 1))
 
     def sentences(
         self, clauses: Sequence[Clause], corpus: Source | Corpus, count: int, **reading: str
@@ -108,7 +146,7 @@ class Pool:
         found: list[dict[str, None]] = [{} for _ in clauses]
         searched = 0
         for batch in sentences.read(corpus, **reading):
-            true = self.truth(bags.count(batch, self.vocabulary))
+            true = self.truth(bags.sequences(batch, self.vocabulary))
             for clause, own in zip(clauses, found, strict=True):
                 for row in true.indices[
                     true.indptr[clause.number] : true.indptr[clause.number + 1]

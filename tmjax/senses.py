@@ -13,7 +13,8 @@ _SMALLEST = 0.06  # Of the weight of those clauses.
 
 def find(word: WordExplanation, table: WeightTable) -> Senses:
     """Clusters the word's heaviest clauses by the correlations of their columns."""
-    heaviest = word.clauses[:_CLAUSES]
+    # Clauses of word order would form a group of their own, which is grammar and no sense.
+    heaviest = tuple(each for each in word.clauses if not each.clause.side)[:_CLAUSES]
     if len(heaviest) < 2:
         return Senses(word.word, (heaviest,) * len(heaviest))
     columns = table.columns[:, [each.clause.number for each in heaviest]].astype(np.float64)

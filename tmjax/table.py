@@ -5,40 +5,27 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import scipy  # Loads scipy.sparse on first use, which keeps `--help` quick.
-from jaxtyping import Float, Int
-
-from tmjax.settings import TMSettings
+from jaxtyping import Bool, Float, Int
 
 Ids = Int[np.ndarray, "ids"] | Sequence[int]
 
 _BLOCK = 512  # Rows that are widened at once.
 _BLOCK_LINKS = 1 << 19  # Links that stay in the cache while they are widened and summed.
-_FEWEST_LINKS = 32  # A share of a small pool would leave too few.
 _BY_WORD = ("weights", "weight_clauses", "word_starts")
 _BY_CLAUSE = ("column_weights", "column_words", "column_starts")
 
 
-def links_of(
-    weights: Int[np.ndarray, "words clauses"], settings: TMSettings
-) -> "scipy.sparse.csr_array":
-    """Each word's heaviest positive weights, clipped to the margin. Ties at the cut all go."""
-    most, blocks = max(int(settings.links * weights.shape[1]), _FEWEST_LINKS), []
-    for first in range(0, len(weights), _BLOCK):
-        block = weights[first : first + _BLOCK].astype(np.int32)
-        if most < block.shape[1]:
-            block *= block > np.partition(block, -most - 1, axis=1)[:, -most - 1, None]
-        narrow = block.clip(0, settings.margin).astype(np.min_scalar_type(settings.margin))
-        blocks.append(scipy.sparse.csr_array(narrow))
-    return scipy.sparse.vstack(blocks)
-
-
-def to_arrays(rows: "scipy.sparse.csr_array") -> dict[str, np.ndarray]:
-    """What a `WeightTable` of those rows is made of."""
+def to_arrays(links: "scipy.sparse.csr_array") -> dict[str, np.ndarray]:
+    """What a `WeightTable` is made of. A negative link is an inferred one of that size."""
+    weights = abs(links.data)
+    weights = weights.astype(np.min_scalar_type(weights.max(initial=0)))
+    rows = scipy.sparse.csr_array((weights, links.indices, links.indptr), links.shape)
     columns = rows.tocsc()
     parts = (rows.data, rows.indices, rows.indptr, columns.data, columns.indices, columns.indptr)
     blocks = (rows[first : first + _BLOCK] for first in range(0, rows.shape[0], _BLOCK))
     norms = np.sqrt(np.concatenate([block.power(2, np.float64).sum(axis=1) for block in blocks]))
-    return {**dict(zip(_BY_WORD + _BY_CLAUSE, parts, strict=True)), "norms": norms}
+    arrays = dict(zip(_BY_WORD + _BY_CLAUSE, parts, strict=True))
+    return arrays | {"norms": norms, "inferred": np.packbits(links.data < 0)}
 
 
 class WeightTable:
@@ -50,6 +37,34 @@ class WeightTable:
         self.columns = scipy.sparse.csc_array(tuple(arrays[name] for name in _BY_CLAUSE), shape)
         # A row of integers has a norm of 0 or at least 1, and an empty row is like no other.
         self.scales = 1 / np.maximum(arrays["norms"], 1)
+        self._inferred = arrays["inferred"]
+
+    def is_inferred(self, links: Int[np.ndarray, "links"]) -> Bool[np.ndarray, "links"]:
+        """Whether those entries of `rows.data` come from similar words alone."""
+        return (self._inferred[links >> 3] >> (7 - (links & 7)) & 1).astype(bool)
+
+    def is_observed(self, ids: Ids) -> Bool[np.ndarray, "clauses"]:
+        """The clauses on which any of the words has a weight that is not inferred."""
+        found = np.zeros(self.rows.shape[1], bool)
+        for word in ids:
+            links = np.arange(self.rows.indptr[word], self.rows.indptr[word + 1])
+            found[self.rows.indices[links[~self.is_inferred(links)]]] = True
+        return found
+
+    def signed(self) -> "scipy.sparse.csr_array":
+        """A copy of `rows` in which inferred links are negative, as `to_arrays` takes them."""
+        links = self.rows.astype(np.int32)
+        links.data[np.unpackbits(self._inferred, count=links.nnz).view(bool)] *= -1
+        return links
+
+    def places(self, ids: Int[np.ndarray, "ids"], clause: int) -> Int[np.ndarray, "ids"]:
+        """Where in `rows.data` each word's link to `clause` is. All must have one."""
+        low, high = self.rows.indptr[ids], self.rows.indptr[ids + 1] - 1
+        while (low < high).any():  # A binary search of all the rows at once.
+            middle = low + (high - low) // 2
+            is_later = self.rows.indices[middle] < clause
+            low, high = np.where(is_later, middle + 1, low), np.where(is_later, high, middle)
+        return low
 
     def dense(self, ids: Ids) -> Int[np.ndarray, "ids clauses"]:
         found = np.zeros((len(ids), self.rows.shape[1]), np.int64)

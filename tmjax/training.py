@@ -12,6 +12,7 @@ from tmjax.pool import SAMPLE_TOKENS
 from tmjax.settings import TMSettings
 from wordbase.errors import InputError
 from wordbase.runs import processes
+from wordbase.runs.storage import Bundle
 from wordbase.sharding import Layout
 from wordbase.text.corpus import Corpus
 from wordbase.text.vocabulary import Vocabulary
@@ -30,14 +31,20 @@ class BaseTrainer:
     SPECS: ClassVar[Any]  # How the state is divided among devices.
 
     def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
-        self.settings, self.total = settings.with_rounds(corpus.tokens_read)
+        settled = settings.for_corpus(corpus.vocabulary.total)
+        self.total = settled.rounds or 0
+        # A model's settings must resume its run, so they say what was asked for.
+        self.settings = dataclasses.replace(settings, rounds=self.total)
         self.vocabulary = corpus.vocabulary
         self.literal_words = choose_literals(corpus.vocabulary, settings)
         self._sample = corpus.sample(SAMPLE_TOKENS)
         self.layout = Layout(processes.mesh(settings.devices), self.SPECS)
-        compiled = dataclasses.replace(self.settings.for_compiling(), rounds=1)
+        compiled = dataclasses.replace(settled.for_compiling(), rounds=1, smoothing=0)
         self.job = Job(self.layout, compiled, len(self.vocabulary))
         self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
+
+    def upgrade(self, checkpoint: Bundle, settings: dict[str, Any]) -> Bundle:
+        return checkpoint
 
     def model(self, state: Any) -> Model:
         parts = (self.vocabulary, self.literal_words, self.settings, self._sample)

@@ -34,6 +34,15 @@ def pad_to_multiple(array: Array, multiple: int, axis: int = 0) -> Array:
     return jnp.pad(array, widths)
 
 
+def isqrt(numbers: Array) -> Array:
+    """`math.isqrt` of 32-bit integers. Devices round the root of a float differently."""
+    root = jnp.zeros_like(numbers, jnp.uint32)
+    for bit in reversed(range(16)):
+        trial = root + (1 << bit)
+        root = jnp.where(trial * trial <= jnp.uint32(numbers), trial, root)
+    return root.astype(jnp.int32)
+
+
 def count_both(first: Array, second: Array) -> Array:
     """The product of two Boolean matrices, as counts, for an accelerator's matrix units."""
     return jnp.dot(

@@ -56,9 +56,8 @@ def _fit(
 ) -> Tables:
     def draw(key: PRNGKeyArray, count: int) -> Int[Array, "2 slots learners"]:
         def one(key: PRNGKeyArray, word: Array) -> Array:
-            return jnp.stack(lessons.examples(key, text, word, count, settings.window)).reshape(
-                2, -1
-            )
+            drawn = lessons.examples(key, text, word, count, settings.window)
+            return jnp.stack([each.near.ravel() for each in drawn])
 
         return jax.vmap(one, out_axes=-1)(jax.random.split(key, len(in_text)), in_text)
 

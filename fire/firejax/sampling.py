@@ -63,7 +63,9 @@ def build_index(corpus: Corpus, settings: FireSettings) -> Index:
     span = round(max(_SPAN_WORDS, 4 * settings.window) * counts.sum() / (keep @ counts))
     corpus.require_indexable(len(corpus.tokens) + span)
     is_used = settings.smoothing or settings.start == "spectral"
-    profiles = spectral.profiles(corpus, keep) if is_used else np.zeros((len(counts), 0))
+    profiles = (
+        spectral.profiles(corpus, keep, settings.seed) if is_used else np.zeros((len(counts), 0))
+    )
     starts, starts_context = corpus.offsets[:-1], np.zeros(len(corpus.tokens) // 8 + 1, np.uint8)
     np.bitwise_or.at(starts_context, starts // 8, np.uint8(1 << starts % 8))
     share = np.cumsum(counts**0.75)

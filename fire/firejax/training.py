@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -17,6 +17,7 @@ from firejax.settings import FireSettings
 from wordbase.errors import InputError
 from wordbase.runs import loop, processes
 from wordbase.runs.loop import Advance
+from wordbase.runs.storage import Bundle
 from wordbase.sharding import Layout, on_mesh
 from wordbase.text.corpus import Corpus
 
@@ -58,6 +59,9 @@ class Trainer:
             moves = profiles.at[:, columns].get(mode="fill", fill_value=0)
             tables["x"] += _SPECTRAL_SPREAD * math.sqrt(profiles.shape[1]) * moves
         return state
+
+    def upgrade(self, checkpoint: Bundle, settings: dict[str, Any]) -> Bundle:
+        return checkpoint
 
     def advance(self, state: State, done: int) -> Advance:
         first = done // self.plan.batch_pairs

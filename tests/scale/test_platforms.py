@@ -12,7 +12,7 @@ import tmjax.any_of.training
 import tmjax.paper.training
 from tests.scale import cases
 from tmjax import feedback, machine
-from tmjax.any_of import clauses, sampling, weights
+from tmjax.any_of import clauses, sampling, swaps, weights
 from tmjax.paper import batched, exact
 from tmjax.paper import sampling as paper_sampling
 from wordbase.randomness import hashed_below, hashed_bits
@@ -57,11 +57,11 @@ def programs(kind, devices):
         return [
             (firejax.training._update if kind == "fire" else tmjax.paper.training._round, common)
         ]
-    module, pool = tmjax.any_of.training, jnp.zeros(trainer.job.words + 1, int)
+    module, literals = tmjax.any_of.training, jax.device_get(trainer.literals)
     return [
-        (module._weight_round, (*common, pool)),
-        (module._clause_round, (*common, pool, trainer.literal_words)),
-        (module._pool, (*head, trainer.literal_words)),
+        (module._weight_round, (*common, literals)),
+        (module._clause_round, (*common, literals)),
+        (module._choose_candidates, (*head, literals)),
         (module._choose_rivals, head),
     ]
 
@@ -98,7 +98,10 @@ def test_a_machines_update_has_no_array_of_floats():
         batch = sampling.sample(key, tm.index, 0, state.rivals[0], tm.settings)
         pool = clauses.clause_of_word(state.memory, tm.literal_words, len(state.weights))
         weights.step(key, state.weights[0], batch, pool, 9)
-        clauses.step(key, state.memory[0], batch, pool[:, None], 2.5)
+        members = clauses.draw_members(key, state.memory)
+        votes = swaps.votes(state.weights[0], pool[batch.present], 9) + members
+        moves = swaps.feedback(swaps.Trial(votes, votes, votes, members, 9, members + 1), 2.5)
+        clauses.regroup(clauses.step(state.memory, moves), tm.literals.counts, 8)
         examples = paper_sampling.sample(key, paper.index, jnp.arange(4), 2)
         return [step(key, start, examples, hyper) for step in (batched.step, exact.step)]
 

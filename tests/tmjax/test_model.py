@@ -6,6 +6,7 @@ import pytest
 import tmjax
 from tests import planted
 from tmjax.machine import State
+from tmjax.pool import Clause
 from wordbase.text.tokenizer import Tokenizer
 from wordbase.text.vocabulary import Vocabulary
 
@@ -27,6 +28,18 @@ def test_embeddings_and_clauses(model):
     assert list(map(str, model.clauses)) == names
 
 
+@pytest.mark.parametrize("form", [("XOR", None), ("or", None), ("AND", "after"), ("OR", "left")])
+def test_an_unknown_form_is_refused(form):
+    with pytest.raises(tmjax.InputError, match="No clause has the operator"):
+        Clause(("a", "b"), form[0], 0, form[1])
+
+
+def test_a_model_with_an_unknown_form_is_refused(model):
+    arrays = model.arrays | {"clause_forms": np.full(4, "NONE_OF")}
+    with pytest.raises(tmjax.InputError, match="unknown form, 'NONE_OF'"):
+        tmjax.Model(model.vocabulary, arrays, model.settings).explain("heart")
+
+
 def test_rows_are_looked_up_by_word_or_list(model):
     assert model["Lung"].tolist() == [4, 0, 2, 2]
     assert model[["blood", "lung"]].tolist() == [[0, 1, 0, 0], [4, 0, 2, 2]]
@@ -38,7 +51,10 @@ def test_rows_are_looked_up_by_word_or_list(model):
 def test_a_word_keeps_only_its_share_of_the_links():
     vocabulary = Vocabulary(("heart", "lung"), (9, 8), Tokenizer())
     weights = np.stack([np.arange(500), np.arange(500) - 490])
-    state, settings = State(np.full((2, 500), 255, np.uint8), weights), tmjax.TMSettings(margin=500)
+    state, settings = (
+        State(np.full((2, 500), 255, np.uint8), weights),
+        tmjax.TMSettings.resolve(tmjax.PAPER, links=0.1),
+    )
     model = tmjax.Model.from_state(state, vocabulary, np.arange(2), settings)
     assert np.flatnonzero(model["heart"]).tolist() == list(range(450, 500))
     assert model["lung"][-10:].tolist() == list(range(10))

@@ -1,95 +1,172 @@
 """The automata that decide which words a clause holds.
 
-`a OR b` is the complement of the paper's `NOT a AND NOT b`, so a word's link to the first is a
-negative weight on the second. The paper's feedback then moves `NOT c` up when `c` is in a
-positive example of a linked word (Type II), and down when it is in a negative one (Type I).
-Windows are symmetric, so each literal finds those linked words in its own batch.
+Every literal is in exactly one clause, at first its own. It has an automaton for staying in that
+clause, and one for joining the clause of each of a few candidate words. `swaps` gives the feedback.
 """
+
+import dataclasses
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, Int, Int16, PRNGKeyArray, UInt8
+from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt8
 
-from tmjax.any_of.sampling import Batch
-from tmjax.feedback import forgets
 from tmjax.positions import MEMORIZED, TOP
-from wordbase.arrays import pad_to_multiple, settled, take
-from wordbase.randomness import hashed_bits
-from wordbase.sharding import Share
+from wordbase.randomness import hashed_below
 
-_LINKS = 4  # Feedback through weak links would send most literals to a few broad clauses.
-_ADMITTED = MEMORIZED + 32  # Clear of the boundary, so that one unlucky batch does not undo it.
+CANDIDATES = 8
+START = MEMORIZED - 32  # It takes a few rounds of steady evidence to reach the boundary.
 
 
-def init(literals: int, clauses: int) -> UInt8[Array, "literals clauses"]:
-    """Clause j starts as literal j alone, and every other literal is fully Forgotten."""
-    return jnp.eye(literals, clauses, dtype=jnp.uint8) * jnp.uint8(TOP)
+class Columns(NamedTuple):
+    """How a row of weights is laid out: `near` clauses, then `ordered` ones for each side.
+
+    Clauses are numbered by the tokens that they cover, most first. Clause j has a column for the
+    words near it if j < near, and for the words right after and right before it if j < ordered.
+    """
+
+    near: int
+    ordered: int
+
+    @property
+    def width(self) -> int:
+        return self.near + 2 * self.ordered
+
+    def of(self, clause: Int[Array, "items"]) -> Int[Array, "3 items"]:
+        """Each clause's near, after and before column, or `width` where it has none."""
+        first = jnp.array([[0], [self.near], [self.near + self.ordered]])
+        count = jnp.array([[self.near], [self.ordered], [self.ordered]])
+        return jnp.where(clause < count, first + clause, self.width)
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass(frozen=True)
+class Memory:
+    """The pool of clauses. Literals are numbered by frequency, most frequent first.
+
+    Attributes:
+      clause: the clause that holds each literal.
+      candidates: the literals whose clauses each literal might join.
+      positions: each literal's automaton for its own clause, then one for each candidate's.
+      columns: which clauses have weights.
+    """
+
+    clause: Int[Array, "literals"]
+    candidates: Int[Array, "literals candidates"]
+    positions: UInt8[Array, "literals 1+candidates"]
+    columns: Columns = dataclasses.field(metadata={"static": True})
+
+
+def init(literals: int, width: int) -> Memory:
+    """Returns a clause for each literal. A tenth of `width` goes to each side of a word."""
+    ordered = min(width // 10, literals)
+    own = jnp.arange(literals)
+    return Memory(
+        clause=own,
+        candidates=jnp.tile(own[:, None], CANDIDATES),
+        positions=jnp.full((literals, 1 + CANDIDATES), START, jnp.uint8),
+        columns=Columns(min(width - 2 * ordered, literals), ordered),
+    )
 
 
 def clause_of_word(
-    memory: UInt8[Array, "literals clauses"],
-    literal_words: Int[Array, "literals"],
-    words: int,
-    share: Share | None = None,
-) -> Int[Array, "words+1"]:
-    """The one clause that holds each word, or the number of clauses if none does."""
-    clauses = memory.shape[1]
-    own = jnp.where(memory.max(axis=1) >= MEMORIZED, (memory >= MEMORIZED).argmax(axis=1), clauses)
-    return jnp.full(words + 1, clauses).at[literal_words].set(share.join(own) if share else own)
+    memory: Memory, literal_words: Int[Array, "literals"], words: int
+) -> Int[Array, "3*(words+1)"]:
+    """The column that each entry of a `sampling.Batch` makes true, or the width if none."""
+    none = jnp.full((3, words + 1), memory.columns.width)
+    return none.at[:, literal_words].set(memory.columns.of(memory.clause)).ravel()
 
 
-def strongest_links(weights: Int16[Array, "clauses"]) -> Int[Array, "links"]:
-    """The heaviest clause in each of a few interleaved groups, or the number of clauses if none."""
-    grouped = pad_to_multiple(weights, _LINKS).reshape(-1, _LINKS)
-    heaviest = grouped.argmax(axis=0) * _LINKS + jnp.arange(_LINKS)
-    return jnp.where(grouped.max(axis=0) > 0, heaviest, len(weights))
+def draw_members(key: PRNGKeyArray, memory: Memory) -> Int[Array, "literals 1+candidates"]:
+    """For each automaton, a random literal of its clause to be tested against.
 
-
-def step(
-    key: PRNGKeyArray,
-    positions: UInt8[Array, "clauses"],
-    batch: Batch,
-    links: Int[Array, "words+1 links"],
-    specificity: ArrayLike,
-) -> tuple[UInt8[Array, "clauses"], Int[Array, ""]]:
-    """Moves one literal's automata by the feedback of its batch, and says which clause it wants.
-
-    It wants one if it is in none and has crossed the boundary. The number of clauses means none.
-
-    The clauses compete for the literal: all its automata are shifted down by the overshoot of
-    the leading Forgotten one, which can push it out of the clause that holds it. A literal that
-    has reached the top of a clause stays there, so no clause becomes empty.
+    In its own clause a literal meets another member, or itself if it is alone.
     """
-    change = jnp.where(
-        batch.label, 1, -1 * forgets(hashed_bits(key, batch.label.shape), specificity)
+    count, clause = len(memory.clause), memory.clause
+    by_clause, sizes = jnp.argsort(clause, stable=True), jnp.bincount(clause, length=count)
+    starts = jnp.cumsum(sizes) - sizes
+    own_rank = jnp.zeros_like(clause).at[by_clause].set(jnp.arange(count)) - starts[clause]
+    mate = (own_rank + 1 + hashed_below(key, sizes[clause] - 1, (count,))) % sizes[clause]
+    theirs = clause[memory.candidates]
+    other = hashed_below(key, sizes[theirs], theirs.shape, first=count)
+    return by_clause[jnp.column_stack([starts[clause] + mate, starts[theirs] + other])]
+
+
+def step(memory: Memory, feedback: Int[Array, "literals 1+candidates"]) -> Memory:
+    """Moves every automaton by its feedback.
+
+    A literal that is alone has nothing to stay in, and a candidate in its own clause offers
+    nothing to join, so those automata wait.
+    """
+    moved = jnp.clip(memory.positions + feedback, 0, TOP)
+    staying = jnp.where(_is_alone(memory.clause), MEMORIZED - 1, moved[:, 0])
+    is_own = memory.clause[memory.candidates] == memory.clause[:, None]
+    positions = jnp.column_stack([staying, jnp.where(is_own, START, moved[:, 1:])])
+    return dataclasses.replace(memory, positions=positions.astype(jnp.uint8))
+
+
+def regroup(
+    memory: Memory, counts: Int[Array, "literals"], budget: ArrayLike
+) -> tuple[Memory, Int[Array, "width"]]:
+    """Moves literals between clauses as their automata say.
+
+    A literal whose own automaton is Forgotten leaves its clause. A literal asks to join the clause
+    of its highest Memorized automaton, if that is above its own. Each clause with room admits the
+    highest that asks, and only that one, because two newcomers have not been tested together.
+
+    Args:
+      memory: the pool after `step`.
+      counts: how often each literal occurs. Their sum must fit in 32 bits.
+      budget: the most literals in a clause.
+
+    Returns:
+      The new pool, and its `renumber` columns.
+    """
+    count, clause = len(memory.clause), memory.clause
+    literal, own = jnp.arange(count), jnp.int32(memory.positions[:, 0])
+    theirs = clause[memory.candidates]
+    offers = jnp.where(
+        jnp.bincount(clause, length=count)[theirs] < budget, jnp.int32(memory.positions[:, 1:]), 0
     )
-    linked = settled(take(links, batch.present))
-    moved = (
-        jnp.pad(positions.astype(jnp.int32), (0, 1))
-        .at[linked.ravel()]
-        .add(jnp.broadcast_to(change[:, None], linked.shape).ravel(), wrap_negative_indices=False)
-    )[:-1]
-    held = positions >= MEMORIZED
-    contenders = jnp.where(held, 0, moved)
-    overshoot = jnp.maximum(contenders.max() - (MEMORIZED - 1), 0)
-    shifted = jnp.clip(moved - overshoot, 0, jnp.where(held, TOP, MEMORIZED - 1)).astype(jnp.uint8)
-    new = jnp.where(positions.max() == TOP, positions, shifted)
-    is_ready = (overshoot > 0) & (new.max() < MEMORIZED)
-    return new, jnp.where(is_ready, contenders.argmax(), len(positions))
+    offer, wanted = offers.max(axis=1), theirs[literal, offers.argmax(axis=1)]
+    asks = (offer >= MEMORIZED) & (offer > own)
+    highest = jnp.zeros(count, jnp.int32).at[wanted].max(offer * asks)
+    leads = asks & (offer == highest[wanted])
+    admitted = leads & (literal == _first(jnp.where(leads, wanted, count))[wanted])
+    # A literal that was alone is now held as firmly as its newcomer.
+    own = jnp.where(admitted, offer, jnp.where(_is_alone(clause), highest[clause], own))
+    leaves = ~_is_alone(clause) & (own < MEMORIZED)
+    label = jnp.where(admitted, wanted, jnp.where(leaves, count + literal, clause))
+    positions = memory.positions.at[:, 0].set(own.astype(jnp.uint8))
+    return renumber(dataclasses.replace(memory, positions=positions), label, counts)
 
 
-def admit(
-    memory: UInt8[Array, "literals clauses"],
-    wanted: Int[Array, "literals"],
-    has_room: Bool[Array, "clauses"],
-    share: Share | None = None,
-) -> UInt8[Array, "literals clauses"]:
-    """Each clause with room Memorizes the first, most frequent, of the literals that want it.
+def renumber(
+    memory: Memory, label: Int[Array, "literals"], counts: Int[Array, "literals"]
+) -> tuple[Memory, Int[Array, "width"]]:
+    """Makes a clause of the literals with each `label`, numbered by the tokens that they cover.
 
-    The rest do not settle for another clause, where they would be noise.
+    Returns the new pool, and for each of its columns the old one whose weights it takes over, or
+    the width if it starts from zero. Weights follow a clause's most frequent literal.
     """
-    share, clauses = share or Share(len(memory)), memory.shape[1]
-    first = jax.ops.segment_min(jnp.arange(share.total), share.join(wanted), clauses)
-    admitted = jnp.where(has_room, first - share.first, -1)
-    cells = memory.at[admitted, jnp.arange(clauses)]
-    return cells.set(_ADMITTED, mode="drop", wrap_negative_indices=False)
+    count, columns = len(label), memory.columns
+    literal, leader = jnp.arange(count), _first(label)[label]
+    tokens = jax.ops.segment_sum(counts, leader, count)
+    number = jnp.zeros_like(label).at[jnp.argsort(-tokens, stable=True)].set(literal)
+    clause = number[leader]
+    inherits = (leader == literal) & (_first(memory.clause)[memory.clause] == literal)
+    targets = jnp.where(inherits, columns.of(clause), columns.width)
+    sources = jnp.full(columns.width, columns.width).at[targets]
+    return (
+        dataclasses.replace(memory, clause=clause),
+        sources.set(columns.of(memory.clause), mode="drop"),
+    )
+
+
+def _first(label: Int[Array, "literals"]) -> Int[Array, "2*literals"]:
+    """The most frequent literal with each label."""
+    return jax.ops.segment_min(jnp.arange(len(label)), label, 2 * len(label))
+
+
+def _is_alone(clause: Int[Array, "literals"]) -> Bool[Array, "literals"]:
+    return jnp.bincount(clause, length=len(clause))[clause] == 1

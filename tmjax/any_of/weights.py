@@ -1,7 +1,8 @@
 """The paper's rule for weights, at a cost that follows the words of an example, not the clauses."""
 
+import jax
 import jax.numpy as jnp
-import numpy as np
+from jax.typing import DTypeLike
 from jaxtyping import Array, ArrayLike, Int, Int16, PRNGKeyArray
 
 from tmjax.any_of.sampling import Batch
@@ -11,25 +12,30 @@ from tmjax.settings import MAX_WEIGHT
 from wordbase.arrays import by_platform, settled, take
 from wordbase.randomness import hashed_bits
 
+_UNROLLED = 64
+_MOST_COMPARED = 1024  # With more slots, sorting them beats comparing every pair.
+_DOUBLE_STEP_ROUNDS = 38
+
 
 def step(
     key: PRNGKeyArray,
     weights: Int16[Array, "clauses"],
     batch: Batch,
-    clause_of_word: Int[Array, "words+1"],
+    clause_of_word: Int[Array, "entries"],
     margin: ArrayLike,
+    size: ArrayLike = 1,
 ) -> tuple[Int16[Array, "clauses"], Info]:
     """Learns one word's weights from its batch. All the votes are cast before any weight moves.
 
     An example teaches with the chance of equation 7. If it does, the weight of each clause that
-    it makes true moves one step towards its label.
+    it makes true moves `size` steps towards its label.
     """
     clauses = len(weights)
-    true = _true_clauses(settled(take(clause_of_word, batch.present)), clauses)
+    true = true_clauses(batch.present, clause_of_word, clauses)
     padded = jnp.pad(weights, (0, 1))
     votes = take(padded, true).sum(axis=0, dtype=jnp.int32)
     is_taught = teaches(hashed_bits(key, votes.shape), votes, batch.label, margin)
-    change = settled(jnp.where(batch.label, 1, -1).astype(weights.dtype) * is_taught)
+    change = settled(jnp.where(batch.label, size, -1 * size).astype(weights.dtype) * is_taught)
 
     def add_to(row: Array) -> Array:
         changes = jnp.tile(change, len(true)).astype(row.dtype)
@@ -43,8 +49,38 @@ def step(
     return moved[:-1].clip(-MAX_WEIGHT, MAX_WEIGHT), Info(votes, jnp.sum(true < clauses, axis=0))
 
 
-def _true_clauses(found: Int[Array, "slots examples"], none: int) -> Int[Array, "slots examples"]:
-    """A clause is true once, however many of its words an example holds."""
-    earlier = np.tri(len(found), k=-1, dtype=bool).T[:, :, None]
-    repeated = jnp.any((found[:, None] == found) & earlier, axis=0)
-    return settled(jnp.where(repeated, none, found))
+def step_size(round_number: ArrayLike) -> Int[Array, ""]:
+    """Double steps reach the margin sooner, and single ones then leave less noise."""
+    return jnp.where(jnp.less(round_number, _DOUBLE_STEP_ROUNDS), 2, 1)
+
+
+def true_clauses(
+    present: Int[Array, "slots examples"], clause_of_word: Int[Array, "entries"], clauses: int
+) -> Int[Array, "slots examples"]:
+    """The clause that each slot makes true, or `clauses` for none.
+
+    A clause is true once, however many of its words an example holds.
+    """
+    found = settled(take(clause_of_word, present).astype(column_type(clauses)))
+    slots = len(found)
+    if slots > _MOST_COMPARED:
+        found = jnp.sort(found, axis=0)
+        return found.at[1:].set(jnp.where(found[1:] == found[:-1], clauses, found[1:]))
+    padded = settled(jnp.pad(found, ((slots, 0), (0, 0)), constant_values=clauses))
+
+    def or_equals_earlier(shift: Array, repeated: Array) -> Array:
+        return repeated | (jax.lax.dynamic_slice_in_dim(padded, shift, slots) == found)
+
+    repeated = jnp.zeros(found.shape, bool)
+    repeated = jax.lax.fori_loop(0, slots, or_equals_earlier, repeated, unroll=_UNROLLED)
+    return settled(jnp.where(repeated, clauses, found))
+
+
+def column_type(clauses: int) -> DTypeLike:
+    """With 16 bits, a step takes two thirds of the time."""
+    return jnp.uint16 if clauses < 2**16 else jnp.int32
+
+
+def carry_over(weights: Int16[Array, "old"], sources: Int[Array, "new"]) -> Int16[Array, "new"]:
+    """One word's weights on a regrouped pool. A source past the last column gives 0."""
+    return take(jnp.pad(weights, (0, 1)), sources)

@@ -78,7 +78,7 @@ def _round(
         return state, jnp.sum(machine.figures(info, batch.label) * (batch.target < words), axis=1)
 
     order_key, batches_key = jax.random.split(jax.random.fold_in(key, number))
-    targets = sampling.shuffled_targets(order_key, words, settings.batch_size)
+    targets = sampling.shuffled_targets(order_key, words, settings.windows_in_batch)
     state, sums = jax.lax.scan(learn, state, (jax.random.split(batches_key, len(targets)), targets))
     return state, sums.sum(axis=0) / words
 

@@ -35,6 +35,10 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
         for name in ("label", "text"):
             text = f"That table's column of {name}s ({name})."
             flags.DEFINE_string(f"{name}_column", name, text, flag_values=values)
+        text = (
+            "Vectors from elsewhere, by which to measure how readable clauses and dimensions are."
+        )
+        flags.DEFINE_string("judge", None, text, flag_values=values)
         text = "Of the files of pairs, texts and vectors (utf-8)."
         flags.DEFINE_string("encoding", "utf-8", text, flag_values=values)
         if scores:
@@ -56,7 +60,9 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
         sets = suite.expand(values.sets)
         models = {name: opened(Path(name).expanduser()) for name in names}
         options = ("pairs", "labelled", "encoding", "label_column", "text_column")
-        reports = suite.compare(models, sets, **{name: getattr(values, name) for name in options})
+        judge = None if values.judge is None else opened(Path(values.judge).expanduser())
+        given = {name: getattr(values, name) for name in options}
+        reports = suite.compare(models, sets, judge=judge, **given)
         if not values.json:
             print(*reports.values(), sep="\n\n")
             return

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from wordbase.errors import InputError, suggest
+from wordbase.evaluation import readability
 from wordbase.evaluation.estimates import Estimate
 from wordbase.evaluation.pairs import read_pairs
 from wordbase.evaluation.protocol import Embedding
 from wordbase.evaluation.report import Measures, Report, SetScore
 from wordbase.evaluation.sets import GROUPS, SETS
+from wordbase.vectors.model import Vectors
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -19,7 +21,7 @@ Paths = Iterable[str | os.PathLike[str]]
 def evaluate(
     model: Embedding, sets: str | Iterable[str] = (), pairs: Paths = (), **options: Any
 ) -> Report:
-    """Scores a model. Without sets or files, that is on the six word similarity sets.
+    """Scores a model. Without sets, files or a judge, that is on the six word similarity sets.
 
     Args:
       model: one of ours, or anything with the methods of `protocol.Embedding` that the sets need.
@@ -36,6 +38,7 @@ def compare(
     pairs: Paths = (),
     *,
     labelled: Paths = (),
+    judge: Any = None,
     encoding: str = "utf-8",
     label_column: str = "label",
     text_column: str = "text",
@@ -43,7 +46,8 @@ def compare(
     """`evaluate` for several models, on the items that they all cover.
 
     `labelled` names your own files of texts to classify, which have those two columns. `encoding`
-    is that of all your files.
+    is that of all your files. `judge` is a vector file, or a model with vectors, by which
+    readability is measured.
     """
     chosen: dict[str, dict[str, Any]] = {}
     for name, path in _named(pairs):
@@ -51,10 +55,12 @@ def compare(
     for name, path in _named(labelled):
         texts = _module("classification").read_labelled(path, encoding, label_column, text_column)
         chosen.setdefault("classification", {})[name] = texts
-    for name in expand(sets or ([] if chosen else "six")):
+    for name in expand(sets or ([] if chosen or judge is not None else "six")):
         task, source = SETS[name]
         chosen.setdefault(task, {})[name] = _module(task).read(source)
-    return {title: _report(title, models, chosen) for title in models}
+    if isinstance(judge, str | os.PathLike):
+        judge = Vectors.read(judge, encoding)
+    return {title: _report(title, models, chosen, judge) for title in models}
 
 
 def expand(sets: str | Iterable[str]) -> list[str]:
@@ -80,9 +86,10 @@ def _mean(scores: Iterable[SetScore]) -> Measures:
 
 
 def _report(
-    title: str, models: Mapping[str, Embedding], chosen: dict[str, dict[str, Any]]
+    title: str, models: Mapping[str, Embedding], chosen: dict[str, dict[str, Any]], judge: Any
 ) -> Report:
     model, peers = models[title], [each for name, each in models.items() if name != title]
+    judged = {} if judge is None else readability.scores(model, judge, peers)
     tasks = {
         task: {name: _module(task).score(model, data, peers) for name, data in sets.items()}
         for task, sets in chosen.items()
@@ -91,7 +98,7 @@ def _report(
     for senses in chosen.get("polysemy", {}).values():
         found = _module("polysemy").baselines(model, senses, peers)
         tasks["polysemy"] |= {f"baseline: {name}": score for name, score in found.items()}
-    return Report(title, tasks, means)
+    return Report(title, tasks | judged, means)
 
 
 def _module(task: str) -> Any:

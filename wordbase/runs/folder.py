@@ -22,11 +22,24 @@ _CHECKPOINT_PREFIX = "checkpoint-"
 
 @dataclasses.dataclass(frozen=True)
 class RunFolder:
-    """A folder that this process holds. `identity` is the settings that may not change."""
+    """A folder that this process holds. `identity` is the settings that may not change.
+
+    A run of format 1 may have `format_1_defaults` in their place, and goes on with `identity`.
+    """
 
     path: Path
     kind: str
     identity: dict[str, Any]
+    format_1_defaults: dict[str, Any]
+
+    @property
+    def is_format_1(self) -> bool:
+        """Whether the run has not been trained since an earlier release saved it."""
+        return storage.format_of(self.path) == 1
+
+    @property
+    def saved_settings(self) -> dict[str, Any]:
+        return storage.read_manifest(self.path, self.kind)["settings"]
 
     def claim(self, corpus: Corpus) -> None:
         """Starts a run on `corpus`, or checks that the run that is here had the same one."""
@@ -51,13 +64,18 @@ class RunFolder:
         facts = {**checkpoint.facts, "metrics_bytes": self._metrics.stat().st_size}
         folder = self.path / f"{_CHECKPOINT_PREFIX}{done:012}"
         storage.save(folder, "checkpoint", Bundle(facts, checkpoint.arrays))
-        for path in older:
+        for path in set(older) - {folder}:
             shutil.rmtree(path)
+        if self.is_format_1:
+            facts = storage.read_manifest(self.path, self.kind) | {"settings": self.identity}
+            storage.write_manifest(self.path, self.kind, facts)
 
     def restore_checkpoint(self) -> Bundle | None:
         """Returns the last checkpoint, and drops the metrics that were logged after it."""
         found = self._checkpoints()
         checkpoint = storage.load(found[-1], "checkpoint") if found else None
+        if checkpoint:
+            checkpoint.facts["format"] = storage.format_of(found[-1])
         for path in found[:-1]:  # A kill can come between saving one and removing the last.
             shutil.rmtree(path)
         logged = checkpoint.facts["metrics_bytes"] if checkpoint else 0
@@ -80,9 +98,11 @@ def saved_corpus(path: Path) -> Corpus:
 
 
 @contextlib.contextmanager
-def open_run(path: Path, kind: str, identity: dict[str, Any]) -> Iterator[RunFolder]:
+def open_run(
+    path: Path, kind: str, identity: dict[str, Any], format_1_defaults: dict[str, Any]
+) -> Iterator[RunFolder]:
     """Locks a folder that is empty or holds this same run. Any other is left untouched."""
-    run = RunFolder(path, kind, json.loads(json.dumps(identity)))
+    run = RunFolder(path, kind, json.loads(json.dumps(identity)), format_1_defaults)
     _refuse_other_content(run)
     is_new = not path.exists()
     path.mkdir(parents=True, exist_ok=True)
@@ -110,11 +130,11 @@ def _refuse_other_content(run: RunFolder) -> None:
     if (found := storage.kind_of(run.path)) != run.kind:
         content = f"a {found}" if found else "other files"
         raise InputError(f"{run.path} holds {content}. Choose a new or empty work folder.")
-    saved = storage.read_manifest(run.path, run.kind)["settings"]
+    saved, former = run.saved_settings, run.format_1_defaults if run.is_format_1 else {}
     changes = [
         f"{name}={saved.get(name)!r:.40} (not {value!r:.40})"
         for name, value in run.identity.items()
-        if saved.get(name) != value
+        if saved.get(name) not in (value, former.get(name, value))
     ]
     if changes:
         raise InputError(

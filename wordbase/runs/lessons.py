@@ -32,12 +32,14 @@ class Text(NamedTuple):
       places: its windows, under its own word ids.
       known_id: the model's id for each of those, or else the number of words that the model had.
       background: the model's words, each about as often as a window of its old corpus held it.
+      unigrams: the same without subsampling, for the words that touch a window's centre.
       blank: the number of words that the model had.
     """
 
     places: windows.Index
     known_id: Int[Array, "words+1"]
     background: Int[Array, "draws"]
+    unigrams: Int[Array, "draws"]
     blank: Int[Array, ""]
 
 
@@ -76,7 +78,7 @@ def plan(
         raise InputError("The text holds no word that the model knows, so it can teach nothing.")
     # A short text says little of how frequent a word is, so the model's own counts are used.
     keep = subsampling.keep_chances(old.counts, old.total, settings.subsampling)
-    index = windows.build_index(corpus, np.r_[keep, 1][ids], settings.window)
+    index = windows.build_index(corpus, np.r_[keep, 1][ids], settings.window, settings.seed)
     is_new[is_new] = _has_known_neighbor(index, np.flatnonzero(is_new), is_old, settings.window)
     if missing := sorted(wanted - {*old.words, *itertools.compress(found.words, is_new)}):
         raise InputError(
@@ -98,31 +100,32 @@ def plan(
         tokenizer=old.tokenizer,
         total=old.total + int(counts[in_text].sum()) * old_words_learn,
     )
-    seen = keep * old.counts
-    background = np.searchsorted(np.cumsum(seen) / seen.sum(), np.arange(_BACKGROUND) / _BACKGROUND)
-    arrays = (np.int32(array) for array in (np.r_[ids, len(old)], background, len(old)))
+    draws = (_evenly_drawn(keep * old.counts), _evenly_drawn(np.array(old.counts)))
+    arrays = (np.int32(array) for array in (np.r_[ids, len(old)], *draws, len(old)))
     text = Text(*jax.tree.map(padded, (index, *arrays)))
     return Lesson(vocabulary, text, learners, in_text, counts[in_text] / totals[learners])
 
 
 def padded(array: Any) -> Array:
     """Repeats the last entry up to one of a few lengths, so that most texts share compiled code."""
-    length = next((size for size in _LENGTHS if size >= array.size), 0)
-    if length and array.ndim:
-        array = np.pad(np.asarray(array, np.int32), (0, length - len(array)), mode="edge")
+    if array.ndim and (length := next((size for size in _LENGTHS if size >= len(array)), 0)):
+        widths = [(0, length - len(array))] + [(0, 0)] * (array.ndim - 1)
+        array = np.pad(np.asarray(array, np.int32), widths, mode="edge")
     return jax.device_put(array)
 
 
 def examples(
     key: PRNGKeyArray, text: Text, word: Int[ArrayLike, ""], count: int, reach: int
-) -> tuple[Int[Array, "slots count"], Int[Array, "slots count"]]:
+) -> tuple[windows.Windows, windows.Windows]:
     """The known words of windows around `word`, and as many from the background.
 
     The new text's other windows would not do as negatives: they may all be on the same subject.
     """
-    near = take(text.known_id, windows.around(key, text.places, jnp.full(count, word), reach))
-    far = take(text.background, hashed_below(key, _BACKGROUND, near.shape, first=2 * count))
-    return near, jnp.where(near < text.blank, far, near)
+    found = windows.around(key, text.places, jnp.full(count, word), reach)
+    own = windows.Windows(*(take(text.known_id, part) for part in found))
+    draws = hashed_below(key, _BACKGROUND, (2 * reach + 2, count), first=2 * count)
+    far = windows.Windows(take(text.background, draws[:-2]), *take(text.unigrams, draws[-2:]))
+    return own, jax.tree.map(lambda own, far: jnp.where(own < text.blank, far, own), own, far)
 
 
 def teach(
@@ -139,6 +142,11 @@ def teach(
     return jax.tree.map(lambda *rows: np.concatenate(rows)[:count], *parts)
 
 
+def _evenly_drawn(counts: Float[np.ndarray, "words"]) -> Int[np.ndarray, "draws"]:
+    """Word ids, each about as often as its share of the counts."""
+    return np.searchsorted(np.cumsum(counts) / counts.sum(), np.arange(_BACKGROUND) / _BACKGROUND)
+
+
 def _has_known_neighbor(
     index: windows.Index,
     words: Int[np.ndarray, "new"],
@@ -146,7 +154,7 @@ def _has_known_neighbor(
     reach: int,
 ) -> Bool[np.ndarray, "new"]:
     """A word that is only ever among unknown words has nothing to learn from."""
-    text, places, starts = map(np.asarray, index)
+    text, _, places, starts = map(np.asarray, index)
     spread = np.diff(starts)[words, None] * np.arange(_PLACES_TRIED) // _PLACES_TRIED
     tried = places[starts[words, None] + spread]
     return np.r_[is_old, False][text[tried[..., None] + np.arange(-reach, reach + 1)]].any(

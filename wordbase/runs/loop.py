@@ -45,6 +45,9 @@ class Learner(Protocol):
 
     def advance(self, state: Any, done: int) -> Advance: ...
 
+    def upgrade(self, checkpoint: storage.Bundle, settings: dict[str, Any]) -> storage.Bundle:
+        """Brings a checkpoint of format 1, which was saved with `settings`, up to date."""
+
 
 def stretch(
     step: Callable[[Any, int], tuple[Any, Any]], state: Any, numbers: range
@@ -100,14 +103,17 @@ def learn(
 def _save(run: RunFolder | None, facts: dict[str, Any], state: Any) -> None:
     with processes.together():
         if run:
-            run.save_checkpoint(storage.Bundle(facts, _named_leaves(state)), facts["done"])
+            run.save_checkpoint(storage.Bundle(facts, named_leaves(state)), facts["done"])
 
 
 def _resume(learner: Learner, run: RunFolder | None, shapes: Any) -> tuple[Any, int, float]:
-    facts, named = None, _named_leaves(shapes)
+    facts, named = None, named_leaves(shapes)
     leaves = [np.zeros(leaf.shape, leaf.dtype) for leaf in named.values()]
     with processes.together():
         if run and (checkpoint := run.restore_checkpoint()):
+            if checkpoint.facts["format"] == 1:
+                with storage.damage_reported(run.path):
+                    checkpoint = learner.upgrade(checkpoint, run.saved_settings)
             facts = checkpoint.facts
             if facts["done"] > learner.total:
                 raise InputError(
@@ -125,7 +131,8 @@ def _resume(learner: Learner, run: RunFolder | None, shapes: Any) -> tuple[Any, 
     return learner.layout.spread(state), facts["done"], facts["seconds"]
 
 
-def _named_leaves(state: Any) -> dict[str, Any]:
+def named_leaves(state: Any) -> dict[str, Any]:
+    """A state's arrays, under their names in a checkpoint."""
     return {
         jax.tree_util.keystr(path, simple=True, separator="."): leaf
         for path, leaf in jax.tree.leaves_with_path(state)

@@ -33,6 +33,10 @@ class RunSettings(TextSettings):
         """Runs that differ only in their seed or their checkpoints share their compiled code."""
         return dataclasses.replace(self, seed=0, checkpoint_seconds=0, devices=0)
 
+    def format_1_defaults(self) -> dict[str, Any]:
+        """For each field that is left at a default that has changed, what format 1 saved for it."""
+        return {}
+
     def identity(self) -> dict[str, Any]:
         """The fields that must stay the same when a run resumes."""
         return {name: value for name, value in self.recipe().items() if name not in self.EXTENDABLE}

@@ -16,7 +16,7 @@ import numpy as np
 
 from wordbase.errors import InputError, writing_in
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 PARTIAL_PREFIX = ".partial-"
 
@@ -91,6 +91,11 @@ def kind_of(folder: Path) -> str | None:
     with damage_reported(folder):
         facts = json.loads((folder / MANIFEST).read_bytes())
     return facts.get("kind") if isinstance(facts, dict) and "format" in facts else None
+
+
+def format_of(folder: Path) -> int:
+    """The format of a folder that `kind_of` knows."""
+    return json.loads((folder / MANIFEST).read_bytes())["format"]
 
 
 def is_run(folder: Path) -> bool:

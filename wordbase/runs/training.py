@@ -47,7 +47,9 @@ def train(
             processes.mesh(settings.devices)  # Refuses too many before the corpus is read.
             if folder and processes.is_leader():
                 kind = f"{settings.KIND} run"
-                run = stack.enter_context(open_run(folder, kind, settings.identity()))
+                run = stack.enter_context(
+                    open_run(folder, kind, settings.identity(), settings.format_1_defaults())
+                )
         with processes.together():
             corpus = _corpus(source, settings, folder, progress)
             _refuse_too_large(settings, len(corpus.vocabulary))
@@ -63,6 +65,8 @@ def train(
         )
         with processes.together():
             model = trainer.model(state)
+            if run and run.is_format_1 and (run.path / MODEL_FOLDER).exists():
+                return model.load(run.path)  # It had finished, so its answers must not change.
             if run:
                 model.save(run.path / MODEL_FOLDER, overwrite=True)
     return model

@@ -48,14 +48,22 @@ def tokenized(texts: Iterable[Text], tokenizer: Tokenizer) -> list[list[str]]:
     return [found.pop() if isinstance(text, str) else text for text in items]
 
 
-def count(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
-    """Texts by words. A string is tokenised as the corpus was, and unknown words are left out."""
+def sequences(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
+    """Texts by words, with an entry for each token, in order.
+
+    A string is tokenised as the corpus was, and unknown words are left out.
+    """
     tokens = tokenized(texts, vocabulary.tokenizer)
     ids = vocabulary.ids_or(itertools.chain.from_iterable(tokens), default=-1)
     is_known = np.flatnonzero(ids >= 0)
     starts = np.searchsorted(is_known, [0, *itertools.accumulate(map(len, tokens))])
     layout = (np.ones(len(is_known)), np.int32(ids[is_known]), np.int32(starts))
-    counts = scipy.sparse.csr_array(layout, (len(tokens), len(vocabulary)))
+    return scipy.sparse.csr_array(layout, (len(tokens), len(vocabulary)))
+
+
+def count(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
+    """Texts by words: how often each text holds each known word."""
+    counts = sequences(texts, vocabulary)
     counts.sum_duplicates()
     return counts
 

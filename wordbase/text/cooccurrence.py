@@ -9,13 +9,13 @@ from wordbase.text.corpus import Corpus
 
 
 def ppmi(
-    corpus: Corpus, keep: Float[np.ndarray, "words"], passes: float, window: int
+    corpus: Corpus, keep: Float[np.ndarray, "words"], passes: float, window: int, seed: int
 ) -> scipy.sparse.csr_array:
     """Words by words: positive pointwise mutual information, with contexts smoothed by 0.75.
 
     It is counted within `window` words, in the text that `subsampling.thinned` leaves.
     """
-    counts = _pair_counts(corpus, keep, passes, window)
+    counts = _pair_counts(corpus, keep, passes, window, seed)
     totals = np.maximum(counts.sum(axis=1), 1)
     noise = totals**0.75 / np.sum(totals**0.75)
     counts.data /= np.repeat(totals, np.diff(counts.indptr))
@@ -25,9 +25,9 @@ def ppmi(
 
 
 def _pair_counts(
-    corpus: Corpus, keep: Float[np.ndarray, "words"], passes: float, window: int
+    corpus: Corpus, keep: Float[np.ndarray, "words"], passes: float, window: int, seed: int
 ) -> scipy.sparse.csr_array:
-    random, shape = np.random.default_rng(0), (len(keep), len(keep))
+    random, shape = np.random.default_rng(seed), (len(keep), len(keep))
     token = subsampling.thinned(random, corpus, keep, passes, window).astype(np.int32)
     is_word = token < len(keep)
     counts = scipy.sparse.csr_array(shape, dtype=np.float32)

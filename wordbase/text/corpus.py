@@ -74,16 +74,17 @@ class Corpus:
             )
 
     def sample(self, tokens: int) -> "scipy.sparse.csr_array":
-        """Contexts by words, for evenly spaced contexts that hold about that many tokens."""
+        """Contexts by words, for evenly spaced contexts that hold about that many tokens.
+
+        Each row lists its words in order, as in `bags.sequences`.
+        """
         chosen = np.arange(0, self.contexts, len(self.tokens) // tokens + 1)
         starts = np.r_[0, np.cumsum(np.diff(self.offsets)[chosen])]
         places = (self.offsets[chosen] - starts[:-1]).repeat(np.diff(starts)) + np.arange(
             starts[-1]
         )
         layout = (np.ones(len(places), bool), self.tokens[places].astype(np.int32), starts)
-        held = scipy.sparse.csr_array(layout, (len(chosen), len(self.vocabulary)))
-        held.sum_duplicates()
-        return held
+        return scipy.sparse.csr_array(layout, (len(chosen), len(self.vocabulary)))
 
     def texts(self) -> Iterator[str]:
         """Each context's words, between spaces."""

@@ -1,6 +1,6 @@
 """word2vec's subsampling: frequent words are dropped at random, so windows reach content words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -41,17 +41,35 @@ def thinned(
 
     Around each context are `gap` blanks, whose id is the number of words.
     """
-    blank = len(keep)
-    blanks = np.full(gap, blank, np.min_scalar_type(blank))
-    text = Spool(blanks.dtype)
-    text.append(blanks)
+    text = Spool(np.min_scalar_type(len(keep)))
+    for places in kept_places(random, corpus, keep, passes, gap):
+        text.append(tokens_at(corpus, places))
+    return text.finish()
+
+
+def kept_places(
+    random: np.random.Generator,
+    corpus: Corpus,
+    keep: Float[np.ndarray, "words"],
+    passes: float,
+    gap: int,
+) -> Iterator[Int[np.ndarray, "kept"]]:
+    """Yields, a chunk at a time, where the tokens of `thinned` are in the corpus. A blank is -1."""
+    yield np.full(gap, -1)
     for first in list(range(0, len(corpus.tokens), _CHUNK)) * max(int(passes), 1):
         chunk = corpus.tokens[first : first + round(_CHUNK * min(passes, 1))]
-        kept = np.flatnonzero(random.random(len(chunk)) < keep[chunk])
-        starts = np.flatnonzero(np.diff(np.searchsorted(corpus.offsets, first + kept, "right"))) + 1
-        text.append(np.insert(chunk[kept].astype(blanks.dtype), starts.repeat(gap), blank))
-        text.append(blanks)
-    return text.finish()
+        kept = first + np.flatnonzero(random.random(len(chunk)) < keep.take(chunk))
+        inside = slice(*np.searchsorted(corpus.offsets, [first, first + len(chunk)]))
+        starts = np.unique(np.searchsorted(kept, corpus.offsets[inside]))
+        starts = starts[(starts > 0) & (starts < len(kept))]
+        yield np.insert(kept, np.r_[starts, len(kept)].repeat(gap), -1)
+
+
+def tokens_at(corpus: Corpus, places: Int[np.ndarray, "*shape"]) -> Int[np.ndarray, "*shape"]:
+    """The corpus's tokens, with a blank for each place of -1."""
+    blank = len(corpus.vocabulary)
+    tokens = corpus.tokens.take(places).astype(np.min_scalar_type(blank), copy=False)
+    return np.where(places < 0, blank, tokens)
 
 
 def require_neighbors(corpus: Corpus) -> None:
