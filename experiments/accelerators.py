@@ -32,7 +32,7 @@ WORDS = [5_000, 20_000, 100_000]
 MODELS: dict[str, tuple[Any, Any, dict[str, list[int]]]] = {
     "tm": (
         tmjax.any_of.training.Trainer,
-        tmjax.TMSettings(rounds=10**6, clause_rounds=0, rivals=False),
+        tmjax.TMSettings(rounds=10**6, clause_rounds=0, rivals=False, batch_size=256),
         {"clauses": [1024, 4096, 16_384], "vocab_size": WORDS, "batch_size": [64, 256, 1024]},
     ),
     "paper": (

@@ -32,7 +32,7 @@ def least_cost(settings: Any, words: int, literals: int) -> Cost:
         return Cost(128 * settings.accumulation + row, 4 * settings.window * settings.accumulation)
     # An example reads and writes its weights, and a batch the automata. Each context costs two
     # cache lines. No clause can get feedback without a vote and a draw.
-    state = settings.clauses * (8 + 2 * literals / min(settings.batch_size, words))
+    state = settings.clauses * (8 + 2 * literals / min(settings.windows_in_batch, words))
     return Cost(state + 128 * settings.accumulation, 4 * settings.clauses)
 
 

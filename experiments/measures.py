@@ -5,23 +5,38 @@ from typing import Any
 
 import tmjax
 from tmjax import table
+from wordbase.evaluation.sets import GROUPS
 from wordbase.evaluation.suite import evaluate
-
-DEVELOPMENT_SETS = ("MEN", "MTurk-771")  # The only ones that settings are chosen on.
 
 
 def scores(model: Any) -> dict[str, Any]:
-    """The score, its parts, and for a Tsetlin Machine the score of B and how readable it is."""
+    """The score, its parts, and for a Tsetlin Machine the score of B and its clauses' sizes.
+
+    "five" leaves out RG-65, of which a small corpus covers too few pairs.
+    """
     report = evaluate(model)
     sets = {name: each["spearman"] for name, each in report.sets.items()}
-    untouched = [score for name, score in sets.items() if name not in DEVELOPMENT_SETS]
     figures = {
         "score": report.mean,
-        "untouched": None if None in untouched else statistics.fmean(filter(None, untouched)),
+        "five": _mean([score for name, score in sets.items() if name != "RG-65"]),
         **sets,
         "covered": sum(each.covered for each in report.sets.values()),
     }
     return {**figures, **_of_machine(model)} if isinstance(model, tmjax.Model) else figures
+
+
+def of_vectors(model: Any, judge: str | None) -> dict[str, Any]:
+    """Purity, analogies and, given a judge's vector file, readability."""
+    sets = evaluate(model, ["categories", "analogies"], judge=judge).sets
+    figures = {
+        measure if len(score.measures) > 1 else name: score[measure]
+        for name, score in sets.items()
+        for measure in score.measures
+    }
+    return figures | {
+        group: _mean([figures[name] for name in GROUPS[group]])
+        for group in ("categories", "analogies")
+    }
 
 
 def binary(model: tmjax.Model) -> tmjax.Model:
@@ -35,6 +50,10 @@ def line(figures: dict[str, Any]) -> str:
         f"{name} {round(value, 3) if isinstance(value, float) else value}"
         for name, value in figures.items()
     )
+
+
+def _mean(values: list[Any]) -> float | None:
+    return None if None in values else statistics.fmean(values)
 
 
 def _of_machine(model: tmjax.Model) -> dict[str, Any]:

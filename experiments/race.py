@@ -1,10 +1,11 @@
-"""Trains the Tsetlin Machine beside word2vec on the same tokens, and gives time and quality.
+"""Trains the Tsetlin Machine beside its peers on the same tokens, and gives time and quality.
 
-python -m experiments.race [--tokens=N] [--plot=race.png] CORPUS...
+python -m experiments.race [--peers=word2vec,ppmi-svd] [--judge=VECTORS] [--plot=race.png] CORPUS...
 
 Each run has a process of its own, and its time includes reading the tokens and compiling.
 """
 
+import functools
 import multiprocessing
 import resource
 import statistics
@@ -18,21 +19,32 @@ from typing import Any
 from absl import app, flags
 from matplotlib.figure import Figure
 
-import firejax
 import tmjax
 from experiments import baselines, corpora, measures
-from wordbase.evaluation.suite import evaluate
 from wordbase.text.preparing import prepare
 
 TOKENS = flags.DEFINE_integer("tokens", None, "Use only so many tokens of the corpus.")
-SEEDS = flags.DEFINE_integer("seeds", 3, "How many seeds the Tsetlin Machine is trained with.")
-PLOT = flags.DEFINE_string("plot", None, "Also train FIRE and shorter runs, and plot all here.")
+SEEDS = flags.DEFINE_integer("seeds", 3, "Of the Tsetlin Machine, and of word2vec-small.")
+PLOT = flags.DEFINE_string("plot", None, "Also train shorter runs, and plot all here.")
+JUDGE = flags.DEFINE_string("judge", None, "A vector file, by which readability is measured.")
 
-TM, FIRE, WORD2VEC = "Tsetlin Machine", "FIRE", "word2vec"
+TM, WORD2VEC = "Tsetlin Machine", "word2vec"
+TRAINERS: dict[str, Callable[..., Any]] = {
+    TM: functools.partial(tmjax.train, pretokenized=True, progress=False),
+    WORD2VEC: baselines.word2vec,
+    "word2vec-tuned": baselines.tuned_word2vec,
+    "word2vec-small": baselines.small_word2vec,
+    "ppmi-svd": lambda path, seed: baselines.ppmi_svd(
+        prepare(path, tmjax.TMSettings(pretokenized=True)), seed=seed
+    ),
+}
+PEERS = flags.DEFINE_list("peers", [WORD2VEC, "word2vec-tuned", "ppmi-svd"], "What else to train.")
+flags.register_validator(
+    PEERS, lambda names: set(names) <= set(TRAINERS), f"Choose from {', '.join(TRAINERS)}."
+)
 SHORTER = {
-    TM: [{"rounds": 8}, {"rounds": 32}, {"rounds": 80}],
-    FIRE: [{"pairs": 50_000_000}, {"pairs": 150_000_000}],
-    WORD2VEC: [{"epochs": 1}, {"epochs": 2}],
+    TM: [{"rounds": 8}, {"rounds": 24}],
+    WORD2VEC: [{"epochs": 1}],
 }
 
 Results = dict[str, list[dict[str, Any]]]
@@ -45,20 +57,15 @@ def write_tokens(paths: list[Path], tokens: int | None, output: Path) -> None:
     baselines.write_tokens(corpus, output)
 
 
-def measure(method: str, tokenized: Path, settings: dict[str, Any]) -> dict[str, Any]:
+def measure(
+    method: str, tokenized: Path, settings: dict[str, Any], judge: str | None
+) -> dict[str, Any]:
     began = time.perf_counter()
-    model: Any
-    if method == WORD2VEC:
-        model = baselines.word2vec(tokenized, **settings)
-    else:
-        train: Callable[..., Any] = tmjax.train if method == TM else firejax.train
-        model = train(tokenized, pretokenized=True, progress=False, **settings)
+    model = TRAINERS[method](tokenized, **settings)
     seconds = time.perf_counter() - began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # KiB on Linux.
     figures = {"seconds": seconds, "GB": peak, **measures.scores(model)}
-    if method != FIRE:
-        found = {name: each["purity"] for name, each in evaluate(model, "categories").sets.items()}
-        figures |= {**found, "purity": statistics.fmean(filter(None, found.values()))}
+    figures |= measures.of_vectors(model, judge)
     print(f"{method}, {measures.line(settings)}: {measures.line(figures)}", flush=True)
     return figures
 
@@ -79,7 +86,7 @@ def plot(curves: Results) -> Figure:
     axes.set_title("Each point is a whole run; the large ones are the defaults", fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    axes.legend(loc="lower right", frameon=False)
+    axes.legend(loc="upper right", frameon=False)
     return figure
 
 
@@ -93,15 +100,21 @@ def main(argv: list[str]) -> None:
         processes.submit(write_tokens, corpora.paths(argv), TOKENS.value, tokenized).result()
 
         def run(method: str, **settings: Any) -> dict[str, Any]:
-            return processes.submit(measure, method, tokenized, {"seed": 0, **settings}).result()
+            chosen = {"seed": 0, **settings}
+            return processes.submit(measure, method, tokenized, chosen, JUDGE.value).result()
 
-        ours, theirs = mean([run(TM, seed=seed) for seed in range(SEEDS.value)]), run(WORD2VEC)
-        ratios = {name: ours[name] / theirs[name] for name in ours if theirs.get(name)}
-        print(f"{TM}, mean: {measures.line(ours)}\nOver word2vec's: {measures.line(ratios)}")
+        ours = mean([run(TM, seed=seed) for seed in range(SEEDS.value)])
+        print(f"{TM}, mean: {measures.line(ours)}")
+        defaults = {TM: ours}
+        for peer in PEERS.value:
+            seeds = range(SEEDS.value if peer == "word2vec-small" else 1)  # The rest are slow.
+            defaults[peer] = theirs = mean([run(peer, seed=seed) for seed in seeds])
+            print(f"{peer}, mean: {measures.line(theirs)}")
+            ratios = {name: ours[name] / theirs[name] for name in ours if theirs.get(name)}
+            print(f"Over {peer}'s: {measures.line(ratios)}", flush=True)
         if PLOT.value:
-            defaults = {TM: ours, FIRE: run(FIRE), WORD2VEC: theirs}
             curves = {
-                method: [*(run(method, **settings) for settings in SHORTER[method]), default]
+                method: [*(run(method, **each) for each in SHORTER.get(method, [])), default]
                 for method, default in defaults.items()
             }
             plot(curves).savefig(PLOT.value)

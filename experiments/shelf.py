@@ -1,15 +1,21 @@
-"""The embeddings that the tables compare. Each is trained when first asked for, and then kept."""
+"""The embeddings that the tables compare. Each is trained when first asked for, and then kept.
+
+What is kept carries a digest of the settings and the code that made it, so it cannot go stale.
+"""
 
 import functools
+import hashlib
 import json
+import re
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import firejax
 import tmjax
+import wordbase
 from experiments import baselines
 from wordbase.errors import InputError
 from wordbase.evaluation import datasets
@@ -25,6 +31,14 @@ from wordbase.vectors.model import Vectors
 
 _KIND = "set of experiments"
 _GLOVE = "glove.6B.300d.txt"
+_BASE, _EXPERIMENTS = Path(wordbase.__file__).parent, Path(__file__).parent
+
+
+class _Maker(NamedTuple):
+    """`get` opens the model in a folder, and first trains it if it is not there."""
+
+    get: Callable[[Path], Any]
+    digest: str
 
 
 class Shelf:
@@ -40,7 +54,7 @@ class Shelf:
     ) -> None:
         self.folder, self.paths, self._glove = folder, paths, glove
         self.default = tmjax.TMSettings(vocab_size=paper.vocab_size)
-        self._makers: dict[str, Callable[[Path], Any]] = {
+        self._makers: dict[str, _Maker] = {
             "tm": self._ours(tmjax, self.default),
             "tm-paper": self._ours(tmjax, paper),
             "fire-23": self._fire(locations=1),
@@ -50,21 +64,26 @@ class Shelf:
             "fire-reference": self._fire(firejax.REFERENCE, locations=1, level=-1, bound=4.0),
             "word2vec": self._theirs(lambda: baselines.word2vec(self._tokenized, 300, epochs)),
             "word2vec-50": self._theirs(lambda: baselines.word2vec(self._tokenized, 50, epochs)),
+            "word2vec-tuned": self._theirs(lambda: baselines.tuned_word2vec(self._tokenized)),
             "fasttext": self._theirs(lambda: baselines.fasttext(self._tokenized, epochs=epochs)),
             "glove": self._theirs(lambda: baselines.glove(self._tokenized)),
             "ppmi-svd": self._theirs(lambda: baselines.ppmi_svd(self._corpus)),
-            "pretrained": lambda _: self._pretrained,
+            "pretrained": _Maker(lambda _: self._pretrained, _digest(glove and _listing([glove]))),
         }
         self._claim({"corpus": _listing(paths), "config": paper.recipe(), "epochs": epochs})
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._makers:
             raise InputError(f"There is no model {name!r}. Choose from {', '.join(self._makers)}.")
-        return self._makers[name](self.folder / name)
+        maker = self._makers[name]
+        return maker.get(self.folder / f"{name}-{maker.digest}")
 
     def result(self, name: str, measure: Callable[[], SetScore]) -> SetScore:
-        """What `measure` gave when it was first asked for under this name."""
-        folder = self.folder / "results" / name
+        """What `measure` gave under this name, unless a model that it names has changed since."""
+        models = [self._makers[part] for part in re.split("[/+]", name) if part in self._makers]
+        code = (_BASE, _EXPERIMENTS / "controls.py", _EXPERIMENTS / "bert.py")
+        digest = _digest([each.digest for each in models], *code)
+        folder = self.folder / "results" / f"{name}-{digest}"
         if not folder.exists():
             score = _timed(name, measure)
             found = {name: each for name, each in score.measures.items() if each}
@@ -78,21 +97,19 @@ class Shelf:
         }
         return SetScore(measures, **facts)
 
-    def _ours(self, package: Any, settings: RunSettings) -> Callable[[Path], Any]:
+    def _ours(self, package: Any, settings: RunSettings) -> _Maker:
         def get(folder: Path) -> Any:
             if not (folder / MODEL_FOLDER).exists():
                 _timed(folder.name, lambda: package.train(self.paths, folder, config=settings))
             return package.load(folder)
 
-        return get
+        return _Maker(get, _digest(settings.recipe(), Path(package.__file__).parent, _BASE))
 
-    def _fire(
-        self, config: firejax.FireSettings | None = None, **changes: Any
-    ) -> Callable[[Path], Any]:
+    def _fire(self, config: firejax.FireSettings | None = None, **changes: Any) -> _Maker:
         size = self.default.vocab_size
         return self._ours(firejax, firejax.FireSettings.resolve(config, vocab_size=size, **changes))
 
-    def _theirs(self, train: Callable[[], Vectors]) -> Callable[[Path], Vectors]:
+    def _theirs(self, train: Callable[[], Vectors]) -> _Maker:
         def get(folder: Path) -> Vectors:
             if not folder.exists():
                 vocabulary = self._corpus.vocabulary  # Its true counts give the SIF weights.
@@ -100,12 +117,12 @@ class Shelf:
                 Vectors(vocabulary, {"vectors": rows}, {}).save(folder)
             return Vectors.load(folder)
 
-        return get
+        return _Maker(get, self._baseline_digest)
 
-    @property
-    def pretrained_name(self) -> str:
-        """What tells one file of pretrained vectors from another in a result's name."""
-        return "{}-{}".format(*_listing([self._glove])[0]) if self._glove else _GLOVE
+    @functools.cached_property
+    def _baseline_digest(self) -> str:
+        reading = {name: getattr(self.default, name) for name in ("context", "max_context")}
+        return _digest(reading, _EXPERIMENTS / "baselines.py", _BASE / "text")
 
     @functools.cached_property
     def _pretrained(self) -> Vectors:
@@ -119,7 +136,7 @@ class Shelf:
 
     @property
     def _tokenized(self) -> Path:
-        if not (path := self.folder / "tokens.txt").exists():
+        if not (path := self.folder / f"tokens-{self._baseline_digest}.txt").exists():
             with storage.writing(path, overwrite=True) as partial:
                 baselines.write_tokens(self._corpus, partial)
         return path
@@ -136,6 +153,13 @@ class Shelf:
                 f"The results in {self.folder} differ in {' and '.join(changed)}. "
                 "Use the same, or choose another work folder."
             )
+
+
+def _digest(facts: Any, *code: Path) -> str:
+    """Of some settings, and of the Python files at or under some paths."""
+    files = (file for path in code for file in sorted(path.rglob("*.py")) or [path])
+    parts = [json.dumps(facts).encode(), *map(Path.read_bytes, files)]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:10]
 
 
 def _listing(paths: list[Path]) -> list[tuple[str, int]]:

@@ -44,9 +44,8 @@ def _kept(
     shelf: Shelf, name: str, task: str, score: Callable[[str], SetScore]
 ) -> dict[str, SetScore]:
     """The slow scores of one model on a task's sets, each measured only once."""
-    key = name.replace("pretrained", shelf.pretrained_name).replace("/", "-")
     return {
-        each: shelf.result(f"{each}/{key}", functools.partial(score, SETS[each][1]))
+        each: shelf.result(f"{each}/{name}", functools.partial(score, SETS[each][1]))
         for each in GROUPS[task]
     }
 

@@ -1,6 +1,6 @@
 """Trains the Tsetlin Machine in several ways, and scores each on the six similarity sets.
 
-python -m experiments.tm_quality --study=faithfulness|rules|ablations CORPUS...
+python -m experiments.tm_quality --study=faithfulness|rules|ablations [--judge=VECTORS] CORPUS...
 """
 
 import dataclasses
@@ -49,9 +49,11 @@ def ablations(paths: list[Path]) -> Runs:
         {"rivals": False},
         {"margin": MAX_WEIGHT},
         {"subsampling": 0},
-        {"window": 1},
+        {"window": 2},
         {"links": 1},
-        {"literal_budget": 4},
+        {"specificity": 1.7},
+        {"specificity": 2.5},
+        {"smoothing": 0 if TMSettings().for_corpus(corpus.vocabulary.total).smoothing else 1},
     ]
     for change in changes:
         yield measures.line(change), corpus, TMSettings(**change)
@@ -60,6 +62,7 @@ def ablations(paths: list[Path]) -> Runs:
 STUDIES = {study.__name__: study for study in (faithfulness, rules, ablations)}
 STUDY = flags.DEFINE_enum("study", None, list(STUDIES), "What to measure.", required=True)
 SEEDS = flags.DEFINE_integer("seeds", 1, "How many seeds each run is repeated with.")
+JUDGE = flags.DEFINE_string("judge", None, "A vector file. Adds readability and more sets.")
 
 
 def main(argv: list[str]) -> None:
@@ -68,9 +71,10 @@ def main(argv: list[str]) -> None:
             began = time.perf_counter()
             model = tmjax.train(corpus, config=settings, seed=seed, progress=False)
             figures = {"words": len(model), "seconds": time.perf_counter() - began}
-            print(
-                f"{name}, seed {seed}:", measures.line(figures | measures.scores(model)), flush=True
-            )
+            figures |= measures.scores(model)
+            if JUDGE.value:
+                figures |= measures.of_vectors(model, JUDGE.value)
+            print(f"{name}, seed {seed}:", measures.line(figures), flush=True)
 
 
 if __name__ == "__main__":

@@ -45,6 +45,21 @@ def test_a_slow_result_is_measured_once(shelf, tm):
     assert shelf().result("STS/tm", pytest.fail).to_json() == first.to_json()
 
 
+def test_what_is_kept_is_made_again_when_a_default_changes(shelf, tm, monkeypatch):
+    pairs = [sentences.ScoredPair(*pair) for pair in planted.scored_pairs()]
+
+    def kept():
+        opened = shelf()
+        score = opened.result("STS/tm/B", lambda: sentences.score(opened["tm"], [pairs]))
+        return opened["tm"].settings["margin"], score.to_json()
+
+    before = kept()
+    monkeypatch.setitem(tmjax.TMSettings.__init__.__kwdefaults__, "margin", 3)
+    after = kept()
+    assert after[0] == 3 != before[0]
+    assert after[1] != before[1]
+
+
 def test_the_baselines_have_the_corpuss_words_and_counts(shelf, tm):
     model = shelf()["ppmi-svd"]
     assert model.vocabulary == tm.vocabulary
