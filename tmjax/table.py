@@ -40,7 +40,7 @@ class WeightTable:
         self._inferred = arrays["inferred"]
 
     def is_inferred(self, links: Int[np.ndarray, "links"]) -> Bool[np.ndarray, "links"]:
-        """Whether those entries of `rows.data` come from similar words alone."""
+        """Whether those entries of `rows.data` come mostly from similar words."""
         return (self._inferred[links >> 3] >> (7 - (links & 7)) & 1).astype(bool)
 
     def is_observed(self, ids: Ids) -> Bool[np.ndarray, "clauses"]:
