@@ -1,4 +1,4 @@
-"""FIRE with 23 parameters a word: (D, L, K) = (2, 4, 1), on the default recipe.
+"""The slides' planar field with 23 parameters a word: (D, L, K) = (2, 4, 1).
 
 firejax train --corpus=corpus.txt --workdir=runs/fire --config=configs/fire_23.py
 """
@@ -9,4 +9,4 @@ import firejax
 
 
 def get_config() -> ConfigDict:
-    return firejax.FireSettings(dim=2, layers=4, locations=1).to_config()
+    return firejax.FireSettings(field="planar", dim=2, layers=4, locations=1).to_config()

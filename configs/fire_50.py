@@ -1,4 +1,4 @@
-"""FIRE with 50 parameters a word: (D, L, K) = (2, 4, 10), on the default recipe.
+"""The slides' planar field with 50 parameters a word: (D, L, K) = (2, 4, 10).
 
 firejax train --corpus=corpus.txt --workdir=runs/fire --config=configs/fire_50.py
 """
@@ -9,4 +9,4 @@ import firejax
 
 
 def get_config() -> ConfigDict:
-    return firejax.FireSettings(dim=2, layers=4, locations=10).to_config()
+    return firejax.FireSettings(field="planar", dim=2, layers=4, locations=10).to_config()

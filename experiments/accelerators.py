@@ -43,7 +43,7 @@ MODELS: dict[str, tuple[Any, Any, dict[str, list[int]]]] = {
     "fire": (
         firejax.training.Trainer,
         firejax.FireSettings(pairs=10**11),
-        {"locations": [1, 10, 20], "vocab_size": WORDS, "batch_size": [8192, 40_960, 327_680]},
+        {"locations": [1, 6, 12], "vocab_size": WORDS, "batch_size": [8192, 40_960, 327_680]},
     ),
 }
 

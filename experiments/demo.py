@@ -28,7 +28,7 @@ def paragraphs() -> Iterator[str]:
 def main() -> None:
     text = list(paragraphs())
     show_clauses(tmjax.train(text))
-    show_fields(firejax.train(text, pairs=60_000_000))
+    show_fields(firejax.train(text))
 
 
 def show_clauses(model: tmjax.Model) -> None:

@@ -9,30 +9,27 @@ import optax
 from jaxtyping import Array
 
 from firejax import words
-from firejax.learning import Variables
+from firejax.batches import Batch
+from firejax.learning import Variables, pair_losses
 from firejax.network import Fire
-from firejax.sampling import Batch
-from wordbase.arrays import pad_to_multiple, settled
+from wordbase.arrays import settled
 
 Tables = dict[str, Array]
 
 
 def rows(batch: Batch) -> tuple[Array, ...]:
     """Each pair's two words, its weight and its label."""
-    both, gaps = jnp.stack([batch.text, batch.noise], axis=1), range(1, batch.weights.shape[2] + 1)
-    second = jnp.stack([jnp.roll(both, -gap, axis=-1) for gap in gaps], axis=2)
-    first = jnp.broadcast_to(batch.text[:, None, None], second.shape)
-    return tuple(part.ravel() for part in (first, second, batch.weights, batch.labels))
+    return tuple(part.ravel() for part in jnp.broadcast_arrays(*batch))
 
 
 def loss_and_gradient(variables: Variables, batch: Batch, network: Fire) -> tuple[Array, Variables]:
     """Only a micro-batch's own rows are differentiated, so small ones pay for no whole table."""
-    tables, size, total = variables["params"], network.settings.micro_batch, batch.weights.sum()
+    tables, size, total = variables["params"], batch.weights[0].size, batch.weights.sum()
 
     def loss(both: list[Tables], weights: Array, labels: Array) -> Array:
         first, second = settled([words.from_tables(one, network.settings.form) for one in both])
         sims = words.sim(first, second)
-        return weights @ optax.sigmoid_binary_cross_entropy(sims, labels) / total
+        return weights @ pair_losses(sims, labels, network.settings.method) / total
 
     def add(gradient: Tables, pairs: tuple[Array, ...]) -> tuple[Tables, Array]:
         found = [{name: table[ids] for name, table in tables.items()} for ids in pairs[:2]]
@@ -41,6 +38,6 @@ def loss_and_gradient(variables: Variables, batch: Batch, network: Fire) -> tupl
             gradient = {name: table.at[ids].add(part[name]) for name, table in gradient.items()}
         return gradient, value
 
-    micro_batches = tuple(pad_to_multiple(part, size).reshape(-1, size) for part in rows(batch))
+    micro_batches = tuple(part.reshape(-1, size) for part in rows(batch))
     gradient, values = jax.lax.scan(add, optax.tree.zeros_like(tables), micro_batches)
     return values.sum(), {"params": gradient}

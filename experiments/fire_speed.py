@@ -18,10 +18,8 @@ from firejax.network import Fire
 from wordbase.arrays import COMPILER_OPTIONS
 from wordbase.text.preparing import prepare
 
-MICRO_BATCHES = flags.DEFINE_list(
-    "micro_batches", "1024,4096,8192,20480,40960", "The sizes to try."
-)
-SHAPES = flags.DEFINE_multi_string("shape", ["2,4,10", "2,4,1", "2,8,20"], "D,L,K to time.")
+MICRO_BATCHES = flags.DEFINE_list("micro_batches", "1024,4096,20480", "The sizes to try.")
+FIELDS = flags.DEFINE_multi_string("field", ["radial", "planar"], "The fields to time.")
 REPEATS = flags.DEFINE_integer("repeats", 5, "How often each is timed, in turn.")
 
 GRADIENTS = {"plain": fire_plain.loss_and_gradient, "tuned": learning.loss_and_gradient}
@@ -30,10 +28,10 @@ UPDATES = 10
 
 def timer(name: str, index: sampling.Index, settings: FireSettings) -> Callable[[], float]:
     """Returns a function that trains a little, and gives the pairs a second."""
-    network, key = Fire(len(index.keep), settings), jax.random.key(0)
+    network, key = Fire(len(index.pairs.teacher), settings), jax.random.key(0)
     plan = settings.plan(network.vocab_size)
     optimizer = optimizers.choose(settings, plan.updates)
-    start = learning.init(key, network, optimizer)
+    start = learning.init(key, network, optimizer, index)
 
     def train(state: State, index: sampling.Index) -> tuple[State, learning.Info]:
         def update(state: State, key: jax.Array) -> tuple[State, learning.Info]:
@@ -56,11 +54,10 @@ def timer(name: str, index: sampling.Index, settings: FireSettings) -> Callable[
 
 
 def main(argv: list[str]) -> None:
-    defaults = FireSettings()
-    index = sampling.build_index(prepare(corpora.paths(argv), defaults), defaults)
-    for shape in SHAPES.value:
-        dim, layers, locations = map(int, shape.split(","))
-        shaped = dataclasses.replace(defaults, dim=dim, layers=layers, locations=locations)
+    corpus = prepare(corpora.paths(argv), FireSettings())
+    for field in FIELDS.value:
+        shaped = FireSettings(field=field)
+        index = sampling.build_index(corpus, shaped)
         timers = {
             (name, size): timer(name, index, dataclasses.replace(shaped, micro_batch=size))
             for name in GRADIENTS
@@ -68,7 +65,7 @@ def main(argv: list[str]) -> None:
         }
         repeats = [[rate() for rate in timers.values()] for _ in range(REPEATS.value)]
         rates = dict(zip(timers, map(statistics.median, zip(*repeats, strict=True)), strict=True))
-        print(f"(D, L, K) = {dim, layers, locations}, millions of pairs a second by micro-batch")
+        print(f"{field}, millions of pairs a second by micro-batch")
         best = {}
         for name in GRADIENTS:
             own = {size: rate for (whose, size), rate in rates.items() if whose == name}

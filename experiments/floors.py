@@ -20,12 +20,12 @@ class Cost(NamedTuple):
 def least_cost(settings: Any, words: int, literals: int) -> Cost:
     """For one example or pair. Every pass over the state reads and writes it once."""
     if isinstance(settings, FireSettings):
-        dim, layers, locations = settings.dim, settings.layers, settings.locations
-        parameters = (2 * dim + 1) * layers + (dim + 1) * locations
+        dim, (field, layers, locations, *_) = settings.dim, settings.method
         # An update passes over the parameters and their moments. A pair evaluates two fields at K
-        # points, at about 6 D + 2 operations a layer, and its gradient costs twice that again.
-        state = 16 * words * parameters / settings.plan(words).batch_pairs
-        return Cost(state, 3 * 2 * locations * layers * (6 * dim + 2))
+        # points, and its gradient costs twice that again.
+        a_layer = 3 * dim + 5 if field == "radial" else 6 * dim + 2
+        state = 16 * words * settings.parameters / settings.plan(words).batch_pairs
+        return Cost(state, 3 * 2 * locations * layers * a_layer)
     if settings.step == "any_of":
         # A window costs a cache line for its place and one for its text; a batch, its word's row.
         row = 4 * min(settings.clauses, literals) / (2 * settings.examples_per_label)

@@ -103,6 +103,11 @@ def methods(
             "most_similar, a sentence": lambda model, words: model.most_similar(
                 model.sentence(words[:10])
             ),
+            "sentence_similarity, 500,000 characters": lambda model, _: model.sentence_similarity(
+                " ".join(texts)[:500_000], " ".join(texts[::-1])[:500_000]
+            ),
+            "sense_of": lambda model, words: model.sense_of(words[0], words[1:20]),
+            "explain, two words": lambda model, words: model.explain(*words[:2]),
             "export, npz": lambda model, _: model.export(new_path(".npz")),
             "plot": lambda model, words: model.plot(words[0]),
         }
@@ -138,13 +143,11 @@ def methods(
 def commands(
     kind: Any, folder: str, words: list[str], text: Path, new_path: Callable[[str], str]
 ) -> dict[str, list[str]]:
-    own = {
-        "explain": ["explain", folder, *words[:2]],
-        "clause": ["clause", folder, "3", f"--corpus={text}"],
-    }
+    own = {"clause": ["clause", folder, "3", f"--corpus={text}"]}
     return (own if kind is tmjax else {}) | {
         "--help": ["train", "--help"],
         "neighbors": ["neighbors", folder, words[0]],
+        "explain": ["explain", folder, *words[:2]],
         "senses": ["senses", folder, words[0]],
         "evaluate": ["evaluate", folder, f"--pairs={PAIRS}"],
         "plot": ["plot", folder, *words[:2], f"--output={new_path('.png')}"],
@@ -176,7 +179,7 @@ def show(name: str, ours: tuple[float, ...], theirs: tuple[float, ...] = ()) -> 
         for side in (ours, theirs)
     ]
     ratio = f"{ours[-1] / theirs[-1]:.2f}" if theirs else ""
-    print(f"  {name:34} {cells[0]:>20} {cells[1]:>20} {ratio:>7}", flush=True)
+    print(f"  {name:40} {cells[0]:>20} {cells[1]:>20} {ratio:>7}", flush=True)
 
 
 def is_wanted(name: str) -> bool:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import firejax
 import tmjax
 import wordbase
-from experiments import baselines
+from experiments import baselines, fire_variants
 from wordbase.errors import InputError
 from wordbase.evaluation import datasets
 from wordbase.evaluation.estimates import Estimate
@@ -32,6 +32,7 @@ from wordbase.vectors.model import Vectors
 _KIND = "set of experiments"
 _GLOVE = "glove.6B.300d.txt"
 _BASE, _EXPERIMENTS = Path(wordbase.__file__).parent, Path(__file__).parent
+_FIRE_VARIANTS = _EXPERIMENTS / "fire_variants.py"
 
 
 class _Maker(NamedTuple):
@@ -57,9 +58,20 @@ class Shelf:
         self._makers: dict[str, _Maker] = {
             "tm": self._ours(tmjax, self.default),
             "tm-paper": self._ours(tmjax, paper),
-            "fire-23": self._fire(locations=1),
+            "fire-23": self._fire(layers=2, locations=5),
             "fire-50": self._fire(),
-            "fire-100": self._fire(layers=8, locations=20),
+            "fire-100": self._fire(layers=16, locations=12),
+            "fire-start": self._fire(pairs=1, learning_rate=0),
+            "fire-skip-gram": self._fire(loss="skip_gram"),
+            "fire-both": _Maker(self._fire_both, _digest(self._fire().digest, _FIRE_VARIANTS)),
+            "fire-random": self._fire(start="random"),
+            "fire-random-skip-gram": self._fire(start="random", loss="skip_gram"),
+            "fire-planar": self._fire(field="planar"),
+            "fire-planar-map": self._fire(field="planar", start="map", loss="teacher"),
+            "fire-planar-map-skip-gram": self._fire(field="planar", start="map", smoothing=0),
+            "fire-teacher": self._theirs(
+                lambda: fire_variants.teacher_vectors(self._corpus, firejax.FireSettings())
+            )._replace(digest=_digest(self._fire().digest, _FIRE_VARIANTS)),
             # The form of the released model that the paper counts senses with.
             "fire-reference": self._fire(firejax.REFERENCE, locations=1, level=-1, bound=4.0),
             "word2vec": self._theirs(lambda: baselines.word2vec(self._tokenized, 300, epochs)),
@@ -108,6 +120,11 @@ class Shelf:
     def _fire(self, config: firejax.FireSettings | None = None, **changes: Any) -> _Maker:
         size = self.default.vocab_size
         return self._ours(firejax, firejax.FireSettings.resolve(config, vocab_size=size, **changes))
+
+    def _fire_both(self, folder: Path) -> firejax.Model:
+        if not folder.exists():
+            fire_variants.then_skip_gram(self["fire-50"], self._corpus).save(folder)
+        return firejax.load(folder)
 
     def _theirs(self, train: Callable[[], Vectors]) -> _Maker:
         def get(folder: Path) -> Vectors:

@@ -66,6 +66,20 @@ def _all_similarity(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
     yield markdown.coverage(scores)
 
 
+def _fire_ablations(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
+    """Each model's mean scores. Vectors have no sense score."""
+    columns = {"similarity": "spearman", "sentences": "pearson", "categories": "purity"}
+    rows = []
+    for name in names:
+        each = model(shelf, name)
+        senses = ["senses"] * isinstance(each, firejax.Model)
+        report = suite.evaluate(each, ["six", "sentences", "categories", *senses])
+        found = [report.means[task][measure] for task, measure in columns.items()]
+        found.append(report.sets["CoarseWSD-20"].measures["adjusted_rand"] if senses else None)
+        rows.append([name, *map(markdown.cell, found)])
+    yield markdown.table(["", "score", "sentences", "categories", "senses"], rows)
+
+
 def _categories(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
     scores = _compared(shelf, names, "categories")
     yield markdown.by_set(scores, "purity", published.PURITY, "word2vec")
@@ -103,8 +117,8 @@ def _sentences(shelf: Shelf, names: Sequence[str]) -> Iterator[str]:
     scores = {
         name: _kept(shelf, name, "sentences", functools.partial(score, name)) for name in names
     }
-    yield markdown.by_set(scores, "pearson", against="word2vec")
-    yield markdown.by_set(scores, "spearman", against="word2vec")
+    yield markdown.by_set(scores, "pearson")
+    yield markdown.by_set(scores, "spearman")
     yield markdown.coverage(scores)
 
 
@@ -150,7 +164,7 @@ class Study(NamedTuple):
 _VECTORS = "tm,tm-paper,word2vec,fasttext,glove,ppmi-svd,pretrained"
 STUDIES = {
     "similarity": Study(_similarity, f"{_VECTORS},constant"),
-    "categories": Study(_categories, f"{_VECTORS},fire-50"),
+    "categories": Study(_categories, _VECTORS),
     "analogies": Study(_analogies, _VECTORS),
     "classification": Study(
         _classification, "pretrained,tm-paper/B,tm-paper/B+pretrained,tm/B,tm/B+pretrained,random"
@@ -158,13 +172,23 @@ STUDIES = {
     "figures": Study(_figures, "tm,tm-paper"),
     "fire_similarity": Study(
         _all_similarity,
-        "fire-reference,fire-23,fire-50,fire-50/standardised,fire-100,word2vec-50,word2vec,tm",
+        "fire-reference,fire-planar,fire-23,fire-50,fire-50/standardised,fire-100,word2vec-50,"
+        "word2vec,tm",
+    ),
+    "fire_ablations": Study(
+        _fire_ablations,
+        "fire-50,fire-teacher,fire-start,fire-both,fire-skip-gram,fire-random,"
+        "fire-random-skip-gram,fire-planar-map,fire-planar-map-skip-gram,fire-planar,fire-23,"
+        "fire-100,word2vec-50",
     ),
     "sentences": Study(
         _sentences,
-        "fire-50,fire-50/raw,fire-50/standardised,tm,tm-paper,word2vec-50,word2vec,word2vec/pc",
+        "fire-50,fire-50/raw,fire-50/standardised,fire-planar,tm,tm-paper,word2vec-50,word2vec,"
+        "word2vec/pc",
     ),
     "polysemy": Study(
-        _polysemy, "fire-reference,fire-23,fire-50,word2vec-50,word2vec,tm,fire-50/senses,tm/senses"
+        _polysemy,
+        "fire-reference,fire-planar,fire-23,fire-50,word2vec-50,word2vec,tm,"
+        "fire-50/senses,tm/senses",
     ),
 }

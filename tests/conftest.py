@@ -48,6 +48,17 @@ def fire(fire_folder):
     return firejax.load(fire_folder)
 
 
+@pytest.fixture(scope="session")
+def planar():
+    return firejax.train(planted.sentences(), field="planar", progress=False, **planted.QUICK_FIRE)
+
+
+@pytest.fixture(scope="session")
+def ambiguous():
+    """It also knows "bank", which goes with drinks a little more often than with rivers."""
+    return firejax.train(planted.with_bank(), progress=False, **planted.QUICK_FIRE)
+
+
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """Puts files in place of the standard sets. Any other is not to be had."""

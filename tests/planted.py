@@ -35,6 +35,13 @@ def sentences(count=800, seed=0):
     ]
 
 
+def with_bank():
+    lines = enumerate(sentences())
+    return [
+        f"{line} bank" if number % 20 in (0, 1, 4, 5, 8, 9, 12) else line for number, line in lines
+    ]
+
+
 def scenes(count=2000):
     """Each sentence has one word for each role of a scene, so words of a role never meet."""
     random = np.random.default_rng(0)

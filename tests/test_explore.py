@@ -80,13 +80,20 @@ def test_text_stays_text(explore):
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"field": "mlp", "bound": 2.0, "learn_masses": False, "dim": 3}], ids=str
+    "settings",
+    [{}, {"field": "planar"}, {"field": "mlp", "bound": 2.0, "learn_masses": False, "dim": 3}],
+    ids=str,
 )
-def test_fires_senses_are_pythons(explore, settings):
-    text = [each.replace("tea", "bank").replace("lake", "bank") for each in planted.sentences()]
-    model = firejax.train(text, progress=False, **planted.QUICK_FIRE, **settings)
+def test_fires_senses_and_places_are_pythons(explore, settings):
+    model = firejax.train(planted.with_bank(), progress=False, **planted.QUICK_FIRE, **settings)
     page = explore(model, word="bank")
     assert page.locator(".sense").all_inner_texts() == [
-        f"● {', '.join(group)}" for group in model.senses("bank")
+        f"{number}. {', '.join(sense)} ({sense.weight:.0%})"
+        for number, sense in enumerate(model.senses("bank"), start=1)
     ]
-    assert page.locator("canvas.field").count() == (not settings)
+    assert page.locator("canvas.field").count() == ("dim" not in settings)
+    search(page, "bank", "lake")
+    places = enumerate(model.explain("bank", "lake").places, start=1)
+    cells = [(f"{each.contribution:.3f}", f"{at}. {', '.join(each.words)}") for at, each in places]
+    expect(page.locator("td").last).to_have_text("(elsewhere)")
+    assert page.locator("td").all_inner_texts()[:-2] == [cell for row in cells for cell in row]

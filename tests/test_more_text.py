@@ -9,7 +9,7 @@ from tests import planted
 COCOA = ["Cocoa with milk and sugar.", "A mug of cocoa, or of coffee."] * 3
 
 
-@pytest.fixture(params=["tm", "fire"])
+@pytest.fixture(params=["tm", "fire", "planar"])
 def model(request):
     return request.getfixturevalue(request.param)
 
@@ -38,6 +38,11 @@ def test_old_words_move_by_their_share_of_the_new_text(model):
         return trained.similarity("drum", "river") - trained.similarity("drum", "flute")
 
     assert pull(1) < 0 < pull(2000)
+
+
+def test_an_old_word_without_neighbours_stays_where_it_is(fire):
+    trained = fire.continue_training(["drum"] * 500 + ["tea cup"], progress=False)
+    assert trained.similarity("drum", "flute") == pytest.approx(fire.similarity("drum", "flute"))
 
 
 @pytest.mark.parametrize(

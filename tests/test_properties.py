@@ -57,7 +57,8 @@ def machines(draw):
 
 @st.composite
 def fires(draw):
-    shapes = {"u": (2, 2), "v": (2, 2), "b": (2,), "x": (3, 2), "m": (3,)}
+    field = draw(st.sampled_from(["uvb", "car"]))
+    shapes = {name: (2, 2) if name in "uvc" else (2,) for name in field} | {"x": (3, 2), "m": (3,)}
     random = np.random.default_rng(draw(st.integers(0, 999)))
     tables = {
         name: random.standard_normal((WORDS, *shape), np.float32) for name, shape in shapes.items()

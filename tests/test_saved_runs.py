@@ -59,6 +59,23 @@ def test_the_checkpoint_gives_the_same_model(saved):
     assert_answers(package.train(planted.sentences(60), run, progress=False, **settings), expected)
 
 
+def test_a_planar_run_goes_on_by_the_command_that_began_it(tmp_path):
+    run = shutil.copytree(SAVED / "format-1/fire", tmp_path / "run")
+    before = firejax.load(SAVED / "format-1/fire")
+    shutil.rmtree(run / "model")
+    [checkpoint] = run.glob("checkpoint-*")
+    facts = json.loads((checkpoint / "manifest.json").read_text())
+    (checkpoint / "manifest.json").write_text(json.dumps(facts | {"done": facts["done"] // 2}))
+    given = {"layers": 2, "locations": 2, "pairs": 100_000, "batch_size": 40_960}
+    for _ in range(2):  # The second time, the folder has today's format.
+        model = firejax.train(None, run, progress=False, **given)
+        assert model.settings["field"] == "planar"
+        rows = [each.similarity_matrix(before).ravel() for each in (before, model)]
+        assert 0.9 < np.corrcoef(rows)[0, 1] < 0.99999
+    with pytest.raises(firejax.InputError, match="other settings: field='planar'"):
+        firejax.train(None, run, field="radial", **given)
+
+
 @pytest.mark.parametrize(
     ("format", "own"), [(1, {"clauses": 6}), (2, {"clauses": 20, "specificity": 4})]
 )

@@ -30,4 +30,4 @@ def write(
     narrow = gaps.astype(np.min_scalar_type(len(clauses)))
     arrays = {"weights": rows.data, "gaps": narrow, "starts": np.uint32(rows.indptr)}
     arrays["inferred"] = model.arrays["inferred"][: -(-rows.nnz // 8)]
-    page.write(path, model, count, Path(__file__).with_name("page.js"), facts, arrays)
+    page.write(path, model, count, [Path(__file__).with_name("page.js")], facts, arrays)

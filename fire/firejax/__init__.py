@@ -9,6 +9,7 @@ from typing import Any
 
 from firejax.model import Model
 from firejax.phrases import Phrase
+from firejax.senses import Sense
 from firejax.settings import REFERENCE, FireSettings
 from wordbase.errors import InputError, UnknownWordError
 from wordbase.text import prepared
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "Model",
     "Phrase",
+    "Sense",
     "UnknownWordError",
     "load",
     "prepare",
@@ -40,7 +42,7 @@ def train(
 ) -> Model:
     """Trains a FIRE embedding. The arguments are those of `tmjax.train`.
 
-    `settings` include `seed`, `vocab_size`, `dim`, `layers`, `locations` and `pairs`.
+    `settings` include `seed`, `vocab_size`, `field`, `layers`, `locations` and `pairs`.
     docs/settings.md lists them all.
 
     >>> text = ["hot coffee cup", "hot tea cup", "river bank water", "river shore water"] * 20

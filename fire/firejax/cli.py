@@ -21,15 +21,47 @@ def _phrase(model: Model, text: str) -> Phrase:
 
 
 def _define_senses(values: flags.FlagValues, _: Sequence[str]) -> None:
+    text = "A sentence. Only the sense that it uses is shown."
+    flags.DEFINE_string("text", None, text, flag_values=values)
     shared.define_topn(values, "words for each sense")
     shared.define_json(values)
+    text = "With --json, give each sense as an object with its index, weight and locations."
+    flags.DEFINE_bool("details", False, text, flag_values=values)
 
 
 def _senses(values: flags.FlagValues, folder: str, text: str) -> None:
     model = firejax.load(folder)
-    groups = model.senses(_phrase(model, text), values.topn)
-    lines = (f"{number}. {', '.join(group)}" for number, group in enumerate(groups, start=1))
-    print(json.dumps(groups) if values.json else "\n".join(lines))
+    phrase = _phrase(model, text)
+    senses = dict(enumerate(model.senses(phrase, values.topn)))
+    if senses and values.text is not None:
+        senses = {(used := model.sense_of(phrase, values.text)): senses[used]}
+    if not values.json:
+        for index, sense in senses.items():
+            print(f"{index + 1}. {', '.join(sense)} ({sense.weight:.0%})")
+    elif values.details:
+        details = [
+            {
+                "index": at,
+                "words": each,
+                "weight": each.weight,
+                "locations": each.locations.tolist(),
+            }
+            for at, each in senses.items()
+        ]
+        print(json.dumps(details))
+    else:
+        print(json.dumps(list(senses.values())))
+
+
+def _define_explain(values: flags.FlagValues, _: Sequence[str]) -> None:
+    shared.define_topn(values, "places")
+    shared.define_json(values)
+
+
+def _explain(values: flags.FlagValues, folder: str, first: str, second: str) -> None:
+    model = firejax.load(folder)
+    found = model.explain(_phrase(model, first), _phrase(model, second))
+    print(json.dumps(found.to_json()) if values.json else found.text(values.topn))
 
 
 def _draw(_: flags.FlagValues, folder: str, *texts: str) -> "Figure":
@@ -38,20 +70,28 @@ def _draw(_: flags.FlagValues, folder: str, *texts: str) -> "Figure":
 
 
 COMMANDS = (
-    shared.train_command(firejax.train, firejax.FireSettings(), "locations=1"),
+    shared.train_command(firejax.train, firejax.FireSettings(), "locations=10"),
     writing.prepare_command(),
     shared.neighbors_command(firejax.load, _phrase),
     shell.Command(
         "senses",
-        "List a group of words for each sense of a word.",
+        "List the senses of a word, or say which of them a sentence uses.",
         "MODEL WORD",
-        "runs/wiki bank",
+        'runs/wiki bank --text="we fished from the bank of the river"',
         _define_senses,
         _senses,
     ),
+    shell.Command(
+        "explain",
+        "List the places of the map that make two words or quoted phrases similar.",
+        "MODEL WORD OTHER",
+        "runs/wiki bank river",
+        _define_explain,
+        _explain,
+    ),
     evaluating.evaluate_command(firejax.load, Model.SCORES),
     writing.plot_command(
-        "Draw the field of a word or a quoted phrase, or two fields overlaid.",
+        "Draw a word or a quoted phrase on the map, or two and where they meet.",
         "MODEL WORD [OTHER]",
         "runs/wiki bank --output=bank.png",
         _draw,

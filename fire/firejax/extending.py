@@ -1,4 +1,4 @@
-"""Fits some words' fields and measures to more text, against those that the model already has."""
+"""Fits some words' planar or MLP fields to more text, against those that the model already has."""
 
 import functools
 
@@ -76,7 +76,10 @@ def _fit(
         moved = jax.tree.map(lambda row, step: row + (step.T * shares**2).T, rows, steps["params"])
         return (moved, moments), None
 
-    keys, optimizer = jax.random.split(key, _UPDATES + 1), optimizers.rmsprop(_RATE, _UPDATES)
+    keys, optimizer = (
+        jax.random.split(key, _UPDATES + 1),
+        optimizers.rmsprop(_RATE, _UPDATES, settings.method.field),
+    )
     # A new word starts as the old word most like its neighbours. A mean of rows is like no word.
     around = draw(keys[0], _START_WINDOWS).swapaxes(0, 1)
     context, _ = jax.lax.scan(add_profiles, 0 * profiles[learners], around)

@@ -1,7 +1,7 @@
 """A word's field: a function from the space to the reals.
 
-Every array has the words on its last axis, and the small axes are unrolled into lists. Each line
-is then one vectorised operation over many words. The code runs on NumPy and JAX arrays alike.
+Every array has the words on its last axes, against which the points broadcast. Each line is then
+one vectorised operation over many words. The code runs on NumPy and JAX arrays alike.
 """
 
 import functools
@@ -14,6 +14,36 @@ from jaxtyping import Float
 Array = Any  # Of NumPy or of JAX.
 Vector = list[Array]  # One array for each dimension of the space.
 
+LEAST_WIDTH = 0.03  # So that no bump shrinks to a spike that serves one pair of words.
+
+
+class Radial(NamedTuple):
+    """A sum of L bumps: f(s) = sum of a / (1 + |s - c|^2 / (2 w^2))^2.
+
+    A bump has a centre c, a height a and a width w. Its `sharpness` is 1 / (2 w^2).
+    """
+
+    centres: Float[Array, "bumps dim *words"]
+    heights: Float[Array, "bumps *words"]
+    sharpness: Float[Array, "bumps *words"]
+
+    @classmethod
+    def of(cls, c: Array, a: Array, r: Array) -> "Radial":
+        return cls(c, abs(a), 0.5 / (LEAST_WIDTH + r.__array_namespace__().exp(r)) ** 2)
+
+    def __call__(self, points: Vector) -> Array:
+        bumps = zip(*self, strict=True)
+        return total(a * bump(p * squared_distance(c, points)) for c, a, p in bumps)
+
+
+def bump(scaled_square: Array) -> Array:
+    """A bump of height 1, at |s - c|^2 / (2 w^2)."""
+    return 1 / (1 + scaled_square) ** 2
+
+
+def squared_distance(first: Iterable[Array], second: Iterable[Array]) -> Array:
+    return total((a - b) ** 2 for a, b in zip(first, second, strict=True))
+
 
 class Planar(NamedTuple):
     """MLPlanar: the divergence of L layers z + h u, with h = tanh(v . z + b), over D.
@@ -23,11 +53,11 @@ class Planar(NamedTuple):
     that a layer needs to know of an earlier one.
     """
 
-    level: Float[Array, "words"]
-    out: Float[Array, "layers dim words"]
-    v: Float[Array, "layers dim words"]
-    b: Float[Array, "layers words"]
-    gram: Float[Array, "pairs_of_layers words"]
+    level: Float[Array, "*words"]
+    out: Float[Array, "layers dim *words"]
+    v: Float[Array, "layers dim *words"]
+    b: Float[Array, "layers *words"]
+    gram: Float[Array, "pairs_of_layers *words"]
 
     @classmethod
     def of(cls, u: Array, v: Array, b: Array, level: int) -> "Planar":
@@ -73,10 +103,10 @@ class Layer(NamedTuple):
 class Perceptron(NamedTuple):
     """A plain MLP for each word: L sigmoid units, and a linear output."""
 
-    v: Float[Array, "units dim words"]
-    b: Float[Array, "units words"]
-    w: Float[Array, "units words"]
-    bias: Float[Array, "words"]
+    v: Float[Array, "units dim *words"]
+    b: Float[Array, "units *words"]
+    w: Float[Array, "units *words"]
+    bias: Float[Array, "*words"]
 
     def __call__(self, points: Vector) -> Array:
         tanh = self.b.__array_namespace__().tanh

@@ -5,18 +5,19 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 import optax
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from firejax import gradients, words
+from firejax.batches import Batch
 from firejax.network import Fire
-from firejax.sampling import Batch
-from firejax.words import Measure, Tables, Words
-from wordbase.arrays import map_rows, settled
+from firejax.sampling import Index
+from firejax.settings import Method
+from wordbase.arrays import by_platform
 from wordbase.sharding import Share
 
 Variables = dict[str, Any]
+
+_LOGIT_SLOPE, _LOGIT_AT_ZERO = 10.0, -1.0
 
 
 class State(NamedTuple):
@@ -31,41 +32,66 @@ class Info(NamedTuple):
     pairs: Float[Array, ""]
 
 
-def init(key: PRNGKeyArray, network: Fire, optimizer: optax.GradientTransformation) -> State:
-    variables = dict(network.init(key, jnp.zeros(1, int), method="lookup"))
+def init(
+    key: PRNGKeyArray,
+    network: Fire,
+    optimizer: optax.GradientTransformation,
+    index: Index | None = None,
+) -> State:
+    """The state before the first update.
+
+    Args:
+      key: decides the random parameters.
+      network: a `Fire`, or a subclass of it.
+      optimizer: any of Optax's.
+      index: from `sampling.build_index`. It holds the settings' `start`. Without it, all is random.
+
+    Returns:
+      The network's variables, and the optimiser's state.
+    """
+    ids, start = jnp.zeros(1, int), index.start if index else {}
+    variables = dict(jax.jit(network.init)(key, ids, ids))
+    variables["params"] = {
+        name: jnp.array(start[name]) if name in start else table
+        for name, table in variables["params"].items()
+    }
     return State(variables, optimizer.init(variables))
+
+
+def pair_losses(sims: Array, labels: Array, method: Method) -> Array:
+    """The squared error to the teacher's labels, or skip-gram's cross-entropy."""
+    if method.loss == "teacher":
+        return (sims - labels) ** 2
+    if method.field == "radial":  # Its sim is never negative, and is 0 for unrelated words.
+        sims = _LOGIT_SLOPE * sims + _LOGIT_AT_ZERO
+    return optax.sigmoid_binary_cross_entropy(sims, labels)
 
 
 def loss_and_gradient(
     variables: Variables, batch: Batch, network: Fire, share: Share | None = None
 ) -> tuple[Float[Array, ""], Variables]:
-    """The pairs' weighted mean loss. A word is looked up once for all the pairs that it is in.
+    """The pairs' weighted mean loss. With a `share`, the batch holds those micro-batches only."""
+    share = share or Share(len(batch.weights))
+    total = jnp.maximum(share.sum(batch.weights.sum()), 1)
 
-    With a `share`, the batch holds those rings only. Devices then exchange the gradients of the
-    rows that they looked up, which unlike whole tables do not grow with the vocabulary.
-    """
-    share, tables = share or Share(len(batch.text)), variables["params"]
-    ids = [batch.text, batch.noise]
+    def loss(variables: Variables, micro_batch: Batch) -> Float[Array, ""]:
+        first, second, weights, labels = micro_batch
+        sims = jnp.asarray(network.apply(variables, first, second))
+        return jnp.sum(weights * pair_losses(sims, labels, network.settings.method)) / total
 
-    def as_words(rows: list[Tables]) -> list[Words]:
-        return [
-            jax.vmap(lambda ring: words.from_tables(ring, network.settings.form))(side)
-            for side in rows
-        ]
+    def in_turn() -> tuple[Array, Variables]:
+        """XLA adds each micro-batch's rows into the running gradient in place."""
 
-    def ring_gradient(ring: tuple[Any, ...]) -> tuple[Array, tuple[Words, Words]]:
-        # XLA does not vectorise the field if the slicing out of a ring is fused into it.
-        return jax.value_and_grad(_ring_loss, (0, 1))(*settled(ring))
+        def add(sums: Any, micro_batch: Batch) -> tuple[Any, None]:
+            return optax.tree.add(sums, jax.value_and_grad(loss)(variables, micro_batch)), None
 
-    found, to_rows = jax.vjp(as_words, [{name: tables[name][at] for name in tables} for at in ids])
-    total = share.join(batch.weights.sum(axis=(1, 2, 3))).sum()
-    rings = (*found, batch.weights / jnp.maximum(total, 1), batch.labels)
-    losses, d_found = map_rows(ring_gradient, rings, block=None)
-    losses, ids, d_rows = share.join((losses, ids, to_rows(list(d_found))[0]))
-    gradient = optax.tree.zeros_like(tables)
-    for at, rows in zip(ids, d_rows, strict=True):
-        gradient = {name: table.at[at].add(rows[name]) for name, table in gradient.items()}
-    return losses.sum(), {"params": gradient}
+        return jax.lax.scan(add, (jnp.zeros(()), optax.tree.zeros_like(variables)), batch)[0]
+
+    @jax.value_and_grad
+    def at_once(variables: Variables) -> Float[Array, ""]:
+        return jax.vmap(loss, (None, 0))(variables, batch).sum()
+
+    return share.sum(by_platform(cpu=in_turn, accelerator=lambda: at_once(variables)))
 
 
 def step(
@@ -75,32 +101,19 @@ def step(
     optimizer: optax.GradientTransformation,
     differentiate: Callable[[Variables, Batch, Fire], tuple[Array, Variables]] = loss_and_gradient,
 ) -> tuple[State, Info]:
-    """One update. It takes no key, because all the chance is in the batch."""
+    """One update. It takes no key, because all the chance is in the batch.
+
+    Args:
+      state: from `init` or the last step.
+      batch: from `sampling.sample`.
+      network: the one given to `init`. Its settings choose the loss.
+      optimizer: the one given to `init`.
+      differentiate: gives the loss and its gradient.
+
+    Returns:
+      The next state, and the batch's loss.
+    """
     loss, gradient = differentiate(state.variables, batch, network)
     updates, optimizer_state = optimizer.update(gradient, state.optimizer, state.variables)
     variables = optax.apply_updates(state.variables, updates)
     return State(variables, optimizer_state), Info(loss, (batch.weights > 0).sum(dtype=float))
-
-
-def _ring_loss(text: Words, noise: Words, weights: Array, labels: Array) -> Array:
-    """Each field is integrated over the measures of all its partners at once."""
-    window, size = weights.shape[1:]
-    gaps = np.arange(1, window + 1)
-
-    def turned(starts: np.ndarray) -> Measure:
-        """Stretches of the text ring twice over, followed by the noise ring twice over."""
-
-        def cut(text: Array, noise: Array) -> Array:
-            laid = jnp.concatenate([text, text, noise, noise], axis=-1)
-            return jax.vmap(lambda at: jax.lax.dynamic_slice_in_dim(laid, at, size, -1))(starts)
-
-        return settled(jax.tree.map(cut, text.measure, noise.measure))
-
-    ahead, beside, behind = gaps, 2 * size + gaps, size - gaps
-    partners = turned(np.concatenate([ahead, beside, behind]))
-    of_text = gradients.integral(text.field, partners).reshape(3, window, size)
-    of_noise = gradients.integral(noise.field, turned(behind))
-    # Row d of these two belongs to the pairs that start d + 1 places earlier.
-    returned = jnp.stack([of_text[2], of_noise])
-    sims = of_text[:2] + jnp.stack([jnp.roll(returned[:, gap - 1], -gap, -1) for gap in gaps], 1)
-    return jnp.sum(weights * optax.sigmoid_binary_cross_entropy(sims, labels))

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, Self, overload
 import numpy as np
 from jaxtyping import Float, Int
 
-from firejax import scorers, senses, sentences
+from firejax import explanations, scorers, senses, sentences
+from firejax.explanations import PairExplanation
 from firejax.phrases import Phrase
+from firejax.senses import Sense
 from firejax.settings import FireSettings
-from firejax.similarity import Calibration, WordTable, spread_references
+from firejax.similarity import Calibration, RadialTable, WordTable, open_table
 from firejax.words import Form
 from wordbase.errors import InputError
 from wordbase.queries.geometry import principal_points
@@ -28,6 +30,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from wordbase.runs.lessons import Lesson
+
+_LIKELY = 64  # Words beyond those asked for, whose scores say how high the others must reach.
+_ROUNDING = 1e-4
 
 
 class Model(GrowingModel):
@@ -45,7 +50,7 @@ class Model(GrowingModel):
         tables = {name: np.array(table) for name, table in variables["params"].items()}
         if len(tables["x"]) != len(vocabulary):
             raise InputError(f"There are {len(tables['x']):,} rows for {len(vocabulary):,} words.")
-        table = WordTable(tables, settings.form, spread_references(len(vocabulary)))
+        table = open_table(tables, settings.form)
         arrays = {**tables, **table.calibrate()._asdict(), "references": table.references}
         return cls(vocabulary, arrays, settings.recipe())
 
@@ -54,7 +59,7 @@ class Model(GrowingModel):
         others = (*Calibration._fields, "references")
         tables = {name: rows for name, rows in self.arrays.items() if name not in others}
         form = Form(self.settings["level"], self.settings["bound"])
-        return WordTable(tables, form, self.arrays["references"])
+        return open_table(tables, form, self.arrays["references"])
 
     @functools.cached_property
     def calibration(self) -> Calibration:
@@ -85,10 +90,10 @@ class Model(GrowingModel):
     def sim(self, first: "str | Phrase", second: "str | Phrase") -> float:
         """The raw sim that training fits: each field's integral over the other's measure."""
         one, other = self[first], self[second]
-        return float(one.weights @ self.table.cross(one.ids, other.ids) @ other.weights)
+        return float(self.table.phrase_sims(one.ids, one.weights, other.ids) @ other.weights)
 
     def similarity(self, first: "str | Phrase", second: "str | Phrase") -> float:
-        """`sim`, less the offsets of the two words or phrases, and over their scales.
+        """`sim`, calibrated. For a radial field that is over the root of each side's own sim.
 
         A phrase counts by the proportions of its words. One with no words is 0 with everything.
         """
@@ -111,12 +116,49 @@ class Model(GrowingModel):
         phrase = self[word].unit
         if not phrase.weights.any():
             return np.zeros(len(self))
-        sims = phrase.weights @ self.table.cross(phrase.ids)
+        sims = self.table.phrase_sims(phrase.ids, phrase.weights)
         return phrase.calibration.compare(sims, self.calibration)
 
-    def senses(self, word: "str | Phrase", topn: int = 10) -> list[list[str]]:
-        """Groups of up to `topn` words, one group for each sense, the strongest first."""
-        return [[self.words[at] for at in ids] for ids in senses.find(self[word], topn)]
+    def senses(self, word: "str | Phrase", topn: int = 10) -> list[Sense]:
+        """The senses of a word or a phrase.
+
+        Args:
+          word: a word, or a phrase.
+          topn: the most words to list for each sense.
+
+        Returns:
+          A list of words for each sense, which also has the sense's `weight` and `locations`.
+          The strongest sense comes first.
+        """
+        return senses.find(self[word], topn)
+
+    def sense_of(self, word: "str | Phrase", text: Text) -> int:
+        """Which sense of a word a text uses.
+
+        Args:
+          word: a word, or a phrase.
+          text: a sentence or a short passage, as a string or a list of tokens.
+
+        Returns:
+          An index into `senses(word)`. It is 0 if the text has no other known word.
+        """
+        return int(self.senses_of(word, [text])[0])
+
+    def senses_of(self, word: "str | Phrase", texts: Iterable[Text]) -> Int[np.ndarray, "texts"]:
+        """`sense_of` for many texts in one call."""
+        return senses.used_in(self[word], texts)
+
+    def explain(self, word: "str | Phrase", other: "str | Phrase") -> PairExplanation:
+        """Why two words or phrases are similar.
+
+        Args:
+          word: a word, or a phrase.
+          other: another.
+
+        Returns:
+          The places that carry their similarity, each with its words and its contribution.
+        """
+        return explanations.of_pair(self[word], self[other])
 
     def cloud(self, word: str, count: int) -> Float[np.ndarray, "count 2"]:
         """Where the word's field meets the `count` words that it has most integral over.
@@ -131,7 +173,7 @@ class Model(GrowingModel):
         return points if self.table.dim <= 2 else principal_points(points @ points.T)
 
     def plot(self, word: "str | Phrase", other: "str | Phrase | None" = None) -> "Figure":
-        """A field with its locations and sense groups, or two fields overlaid."""
+        """A field and its senses on the map, or two fields and the places where they meet."""
         from firejax import plots
 
         return plots.field(self[word]) if other is None else plots.overlay(self[word], self[other])
@@ -170,21 +212,33 @@ class Model(GrowingModel):
         self, path: str | os.PathLike[str], *, words: int = PAGE_WORDS, overwrite: bool = False
     ) -> None:
         """Writes one HTML file that explores the most frequent `words`, and works offline."""
-        from wordbase.explore import page
+        from firejax import exploring
 
-        count = page.word_count(self, words)
-        tables = {**self.table.tables, **self.calibration._asdict()}
-        arrays = {name: table[:count].astype(np.float32) for name, table in tables.items()}
-        facts = {
-            **self.table.form._asdict(),
-            "dim": self.table.dim,
-            "senses": senses.RULE._asdict(),
-        }
         with storage.writing(path, overwrite) as partial:
-            page.write(partial, self, count, Path(__file__).with_name("page.js"), facts, arrays)
+            exploring.write(partial, self, words)
 
     def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
-        return self.similarities(Phrase(self, {self.words[at]: g for at, g in terms.items()}))
+        return self.similarities(self._phrase(terms))
+
+    def _nearest(self, terms: dict[int, float], count: int) -> list[tuple[int, float]]:
+        """Where sim has upper bounds, only the words that could be among the nearest are scored."""
+        phrase = self._phrase(terms).unit
+        bounds = self.table.upper_bounds(phrase.ids, phrase.weights)
+        if bounds is None or not phrase.weights.any():
+            return super()._nearest(terms, count)
+
+        def scored(ids: np.ndarray) -> np.ndarray:
+            sims = self.table.phrase_sims(phrase.ids, phrase.weights, ids)
+            return phrase.calibration.compare(sims, self.calibration.of(ids))
+
+        bounds = phrase.calibration.compare(bounds, self.calibration)
+        likely = np.argpartition(bounds, max(len(self) - count - _LIKELY, 0))[-count - _LIKELY :]
+        reached = np.sort(scored(likely))[-count:][0]
+        scores = scored(possible := np.flatnonzero(bounds >= reached - _ROUNDING))
+        return [(int(possible[at]), float(scores[at])) for at in highest(scores, count)]
+
+    def _phrase(self, terms: dict[int, float]) -> Phrase:
+        return Phrase(self, {self.words[at]: weight for at, weight in terms.items()})
 
     def _parts(self, word: Any) -> dict[int, float]:
         phrase = self[word] if isinstance(word, Phrase) else None
@@ -195,10 +249,12 @@ class Model(GrowingModel):
         )
 
     def _taught(self, lesson: "Lesson", progress: bool) -> Self:
-        from firejax import extending
-
         old, settings = self.table, FireSettings.resolve(self.settings)
-        rows = extending.learn(lesson, old, settings, progress)
+        if isinstance(old, RadialTable):
+            from firejax.placing import learn
+        else:
+            from firejax.extending import learn
+        rows = learn(lesson, old, settings, progress)
         added = len(lesson.vocabulary) - len(self)
 
         def grown(table: np.ndarray, learned: np.ndarray) -> np.ndarray:
@@ -207,7 +263,7 @@ class Model(GrowingModel):
             return table
 
         tables = {name: grown(table, rows[name]) for name, table in old.tables.items()}
-        sims = WordTable(tables, old.form, old.references).cross(old.references, lesson.learners)
-        calibration = Calibration(*map(grown, self.calibration, Calibration.from_sims(sims)))
+        learned = open_table(tables, old.form, old.references).calibrate(lesson.learners)
+        calibration = Calibration(*map(grown, self.calibration, learned))
         arrays = {**tables, **calibration._asdict(), "references": old.references}
         return type(self)(lesson.vocabulary, arrays, self.settings)

@@ -5,68 +5,72 @@ import math
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from firejax import words
+from firejax import gradients, words
 from firejax.settings import FireSettings
 from firejax.words import Words
+from wordbase.arrays import Tree, settled
 
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-_JITTER = 0.1
+_RANDOM_HEIGHT, _RANDOM_LOG_WIDTH = 0.05, -1.0
 
 
 class Fire(nn.Module):
-    """`apply(variables, i, j)` is sim(i, j) for two arrays of word ids."""
+    """`apply(variables, i, j)` is sim(i, j), for two arrays of word ids that broadcast.
+
+    Training reaches the parameters only through `apply`, so a subclass decides what is learned.
+    """
 
     vocab_size: int
     settings: FireSettings
 
     def setup(self) -> None:
-        settings = self.settings
-        dim, layers = settings.dim, settings.layers
-        shapes: dict[str, tuple[int, ...]] = {"v": (layers, dim), "b": (layers,)}
-        shapes |= (
-            {"u": (layers, dim)} if settings.field == "planar" else {"w": (layers,), "bias": ()}
-        )
-        shapes["x"] = (settings.locations, dim)
+        settings, (field, layers, locations, *_) = self.settings, self.settings.method
+        vectors, numbers = (layers, settings.dim), (layers,)
+        by_field: dict[str, dict[str, tuple[int, ...]]] = {
+            "radial": {"c": vectors, "a": numbers, "r": numbers},
+            "planar": {"v": vectors, "b": numbers, "u": vectors},
+            "mlp": {"v": vectors, "b": numbers, "w": numbers, "bias": ()},
+        }
+        shapes = by_field[field] | {"x": (locations, settings.dim)}
         if settings.learn_masses:
-            shapes["m"] = (settings.locations,)
+            shapes["m"] = (locations,)
         self.tables = {
-            name: self.param(name, _first_table, name, (self.vocab_size, *shape), settings)
+            name: self.param(name, _random_table, name, (self.vocab_size, *shape), settings)
             for name, shape in shapes.items()
         }
 
-    def lookup(self, ids: Int[Array, "words"]) -> Words:
+    def lookup(self, ids: Int[Array, "*words"]) -> Words:
+        """The fields and measures of some word ids."""
         rows = {name: jnp.asarray(table)[ids] for name, table in self.tables.items()}
-        return words.from_tables(rows, self.settings.form)
+        return _unfused(words.from_tables(_unfused(rows), self.settings.form))
 
     def __call__(
-        self, first: Int[Array, "pairs"], second: Int[Array, "pairs"]
-    ) -> Float[Array, "pairs"]:
-        return words.sim(self.lookup(first), self.lookup(second))
+        self, first: Int[Array, "*#pairs"], second: Int[Array, "*#pairs"]
+    ) -> Float[Array, "*pairs"]:
+        axes = max(jnp.ndim(first), jnp.ndim(second))
+        one, other = (self.lookup(jnp.array(ids, ndmin=axes)) for ids in (first, second))
+        return words.sim(one, other, gradients.integral)
 
 
-def _first_table(
+@jax.custom_vjp
+def _unfused(tree: Tree) -> Tree:
+    """`settled`, for the gradient too. XLA does not vectorise a field with a lookup fused in."""
+    return settled(tree)
+
+
+_unfused.defvjp(lambda tree: (settled(tree), None), lambda _, gradient: (settled(gradient),))
+
+
+def _random_table(
     key: PRNGKeyArray, name: str, shape: tuple[int, ...], settings: FireSettings
 ) -> Float[Array, "words ..."]:
-    """The reference's random start, or one in which all words have nearly the same layout.
-
-    From the same layout, a step that helps one pair helps all pairs of similar words. From a
-    random one, much of training goes into agreeing on a layout.
-    """
-    if name in ("m", "bias"):
-        return jnp.full(shape, float(name == "m"), jnp.float32)
+    """The reference's start, and low, wide bumps that are scattered like its locations."""
+    constants = {"m": 1.0, "bias": 0.0, "a": _RANDOM_HEIGHT, "r": _RANDOM_LOG_WIDTH}
+    if name in constants:
+        return jnp.full(shape, constants[name], jnp.float32)
     noise = jax.random.normal(key, shape, jnp.float32)
-    if name in ("x", "v") and settings.start == "spectral":
-        order = np.arange(shape[1])
-        if name == "x":  # Spread evenly over a disc, like the seeds of a sunflower.
-            radius, angle = 1.5 * np.sqrt((order + 0.5) / len(order)), order * _GOLDEN_ANGLE
-        else:  # Ridges through the centre, at even angles.
-            radius, angle = np.ones(len(order)), order * math.pi / len(order)
-        phase = np.arange(settings.dim) * math.pi / max(settings.dim, 2)
-        return jnp.float32(radius[:, None] * np.cos(angle[:, None] - phase)) + _JITTER * noise
-    if name != "x":
-        return noise * _JITTER / math.sqrt(settings.dim)
+    if name not in ("x", "c"):
+        return noise * 0.1 / math.sqrt(settings.dim)
     bound = settings.bound
     return jax.random.uniform(key, shape, jnp.float32, -bound, bound) if bound else noise

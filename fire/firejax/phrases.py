@@ -16,6 +16,8 @@ from wordbase.errors import InputError
 if TYPE_CHECKING:
     from firejax.model import Model
 
+_BLOCK = 1 << 20
+
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Phrase:
@@ -80,7 +82,9 @@ class Phrase:
         if points.shape[-1:] != (table.dim,):
             raise InputError(f"Points need a last axis of {table.dim}, not shape {points.shape}.")
         axes = [axis[..., None] for axis in np.moveaxis(points, -1, 0)]
-        return table.lookup(self.ids).field(axes) @ self.weights
+        blocks = np.array_split(np.arange(len(self.ids)), len(self.ids) * points.size // _BLOCK + 1)
+        parts = (table.lookup(self.ids[at]).field(axes) @ self.weights[at] for at in blocks)
+        return sum(parts, np.zeros(points.shape[:-1]))
 
     @functools.cached_property
     def unit(self) -> "Phrase":
@@ -90,7 +94,6 @@ class Phrase:
     @functools.cached_property
     def calibration(self) -> Calibration:
         """As for a word, whose own is stored."""
-        table = self.model.table
         if self.weights.tolist() == [1]:
             return self.model.calibration.of(int(self.ids[0]))
-        return Calibration.from_sims(self.weights @ table.cross(self.ids, table.references))
+        return self.model.table.calibrate_phrase(self.ids, self.weights)

@@ -1,140 +1,65 @@
-"""Skip-gram pairs, drawn on the device, in a form in which many pairs share each word."""
+"""What training reads, and the batches that it draws on the device."""
 
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int, PRNGKeyArray, UInt8
+from jaxtyping import Float, PRNGKeyArray
 
-from firejax import spectral
+from firejax import distillation, skip_gram, starts, teacher, topics
+from firejax.batches import Batch
 from firejax.settings import FireSettings
-from wordbase.arrays import map_rows, settled, take
-from wordbase.randomness import hashed_chance
+from wordbase.queries.geometry import units
 from wordbase.sharding import Share
 from wordbase.text import subsampling
 from wordbase.text.corpus import Corpus
 
-_SPAN_WORDS = 64  # About how many kept words are read from each random place.
-_LABEL_SLOPE, _LABEL_MIDPOINT = 6.0, 0.2
-_NOISE_SLOTS = 128  # For each word, on average.
+_SMOOTHING_RANK = 64  # Skip-gram reads a vector for each pair, so it takes short ones.
 
 
 class Index(NamedTuple):
-    """A corpus as `sample` reads it.
+    """What pairs are drawn from, and the tables that the corpus gives `learning.init`."""
 
-    Attributes:
-      tokens: the text. A span that passes its end goes on from its start.
-      starts_context: one bit for each token, set if it is the first of a context.
-      keep: each word's chance of passing the subsampling.
-      noise: word ids, each as often as its count to the power 0.75 asks.
-      profiles: `spectral.profiles`, or no columns if the settings do not use them.
-      span: the offsets of the tokens that are read from one place.
-    """
-
-    tokens: Int[Array, "tokens"]
-    starts_context: UInt8[Array, "tokens/8"]
-    keep: Float[Array, "words"]
-    noise: Int[Array, "slots"]
-    profiles: Float[Array, "words rank"]
-    span: Int[Array, "span"]
-
-
-class Batch(NamedTuple):
-    """Rings of text, each with a ring of noise words beside it. Positions go round the ring.
-
-    `text[n]` makes an observed pair with `text[n + d + 1]`, which counts `weights[0, d, n]` times,
-    and a negative pair with `noise[n + d + 1]`, which counts `weights[1, d, n]` times.
-    Their labels are 1 and 0, unless they are smoothed.
-    """
-
-    text: Int[Array, "rings ring"]
-    noise: Int[Array, "rings ring"]
-    weights: Float[Array, "rings 2 window ring"]
-    labels: Float[Array, "rings 2 window ring"]
+    pairs: distillation.Index | skip_gram.Index
+    start: dict[str, Float[np.ndarray, "words ..."]]
 
 
 def build_index(corpus: Corpus, settings: FireSettings) -> Index:
+    """Computes the teacher and the map if the settings use them, and indexes the corpus."""
     subsampling.require_neighbors(corpus)
-    counts = np.array(corpus.vocabulary.counts, float)
-    keep = subsampling.keep_chances(
-        corpus.vocabulary.counts, corpus.tokens_read, settings.subsampling
-    )
-    span = round(max(_SPAN_WORDS, 4 * settings.window) * counts.sum() / (keep @ counts))
-    corpus.require_indexable(len(corpus.tokens) + span)
-    is_used = settings.smoothing or settings.start == "spectral"
-    profiles = (
-        spectral.profiles(corpus, keep, settings.seed) if is_used else np.zeros((len(counts), 0))
-    )
-    starts, starts_context = corpus.offsets[:-1], np.zeros(len(corpus.tokens) // 8 + 1, np.uint8)
-    np.bitwise_or.at(starts_context, starts // 8, np.uint8(1 << starts % 8))
-    share = np.cumsum(counts**0.75)
-    slots = np.diff(np.round(share / share[-1] * _NOISE_SLOTS * len(counts)), prepend=0)
-    noise = np.repeat(np.arange(len(counts), dtype=corpus.tokens.dtype), slots.astype(int))
-    arrays = (corpus.tokens, starts_context, keep, noise, profiles, np.arange(span))
-    return Index(*map(jax.device_put, arrays))
+    method, counts, seed = settings.method, corpus.vocabulary.counts, settings.seed
+    keep = subsampling.keep_chances(counts, corpus.tokens_read, settings.subsampling)
+    needs_map = method.start == "map" or method.loss == "teacher"
+    vectors = np.zeros((len(counts), 0), np.float32)
+    if needs_map or method.smoothing or method.start == "spectral":
+        rank = teacher.RANK if needs_map else 2 * _SMOOTHING_RANK
+        vectors = teacher.vectors(corpus, keep, settings.window, rank, seed)
+    short = units(vectors[:, :_SMOOTHING_RANK])
+    start = starts.spectral(short, settings) if method.start == "spectral" else {}
+    if needs_map:
+        layout = topics.lay_out(vectors, settings.dim, seed)
+        places = topics.of_words(vectors, layout, starts.places_needed(settings))
+        if method.start == "map":
+            start = starts.on_map(layout.points, places, settings)
+        if method.loss == "teacher":
+            return Index(distillation.build_index(vectors, layout, places), start)
+    return Index(skip_gram.build_index(corpus, keep, short, settings.window), start)
 
 
 def sample(
     key: PRNGKeyArray, index: Index, settings: FireSettings, share: Share | None = None
 ) -> Batch:
-    """Draws spans of text from random places, and one negative pair for each observed pair.
+    """Draws a batch for the settings' loss.
 
-    With a `share`, the batch is those rings of the one that a single device would draw.
+    Args:
+      key: decides the batch.
+      index: from `build_index`, with the same settings.
+      settings: they give the batch's size.
+      share: the micro-batches to return, of those that a single device would draw. By default, all.
+
+    Returns:
+      Pairs of word ids, with their weights and labels.
     """
-    text_key, noise_key = jax.random.split(key)
-    _, rings, size, window = settings.plan(len(index.keep))
-    drawn = _subsampled(text_key, index, rings * size)
-    text, context, position = (part.reshape(rings, size) for part in settled(drawn))
-    noise = take(index.noise, jax.random.randint(noise_key, text.shape, 0, len(index.noise)))
-    if share:
-        text, noise, position = map(share.own, (text, noise, position))
-        context = share.own(context, fill=-1)
-
-    def weight(gap: int) -> Float[Array, "rings ring"]:
-        together = (jnp.roll(context, -gap, 1) == context) & (context >= 0)
-        together &= jnp.arange(size) + gap < size
-        if settings.window_kind == "fixed":
-            return 1.0 * (together & (jnp.roll(position, -gap, 1) - position <= window))
-        return together * (1 - (gap - 1) / window)
-
-    observed = settled([weight(gap) for gap in range(1, window + 1)])
-    # Similarity is symmetric, so a pair is drawn once, and its two words share its negative.
-    in_pairs = sum(row + jnp.roll(row, gap, 1) for gap, row in enumerate(observed, start=1))
-    weights = jnp.array([observed, [in_pairs / (2 * window)] * window])
-    weights = jnp.moveaxis(weights, 2, 0)
-    text, noise = text.astype(jnp.int32), noise.astype(jnp.int32)
-    labels = jnp.zeros_like(weights).at[:, 0].set(1)
-    if settings.smoothing:
-        labels += settings.smoothing * (_expected_labels(index, text, noise, window) - labels)
-    return Batch(text, noise, weights, labels)
-
-
-def _expected_labels(
-    index: Index, text: Int[Array, "rings ring"], noise: Int[Array, "rings ring"], window: int
-) -> Float[Array, "rings 2 window ring"]:
-    """What the whole corpus says of each pair. A label of 0 or 1 carries far less."""
-
-    def cosines(ring: Int[Array, "2 ring"]) -> Float[Array, "2 window ring"]:
-        size, rows = ring.shape[1], take(index.profiles, jnp.hstack([ring, ring[:, :window]]))
-        partners = [row[gap : gap + size] for row in settled(rows) for gap in range(1, window + 1)]
-        products = [jnp.sum(rows[0, :size] * partner, axis=-1) for partner in partners]
-        return jnp.stack(products).reshape(2, window, size)
-
-    found = map_rows(cosines, jnp.stack([text, noise], axis=1), block=None)
-    return jax.nn.sigmoid(_LABEL_SLOPE * (found - _LABEL_MIDPOINT))
-
-
-def _subsampled(key: PRNGKeyArray, index: Index, size: int) -> tuple[Array, Array, Array]:
-    """`size` kept tokens, with their contexts and positions. Context -1 marks padding."""
-    place_key, keep_key = jax.random.split(key)
-    spans, length = -(-size // _SPAN_WORDS) + 2, len(index.tokens)
-    places = (jax.random.randint(place_key, (spans, 1), 0, length) + index.span) % length
-    tokens = settled(take(index.tokens, places).ravel())
-    starts = (
-        (take(index.starts_context, places >> 3) >> (places & 7)) & 1 | (index.span == 0)
-    ).ravel()
-    kept = hashed_chance(keep_key, take(index.keep, tokens), tokens.shape)
-    slots = jnp.where(kept, jnp.cumsum(kept) - 1, size)
-    position = jnp.full(size, -1).at[slots].set(jnp.arange(len(tokens)), mode="drop")
-    return tokens[position], jnp.where(position < 0, -1, jnp.cumsum(starts)[position]), position
+    share = share or Share(settings.plan(len(index.pairs.teacher)).micro_batches)
+    if isinstance(index.pairs, distillation.Index):
+        return distillation.sample(key, index.pairs, settings, share)
+    return skip_gram.sample(key, index.pairs, settings, share)

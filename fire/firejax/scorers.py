@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclasses.dataclass(frozen=True)
 class Raw:
-    """sim itself, the training logit. All but pairs of words or sentences is left to the model."""
+    """sim itself. All but pairs of words or sentences is left to the model."""
 
     model: "Model"
 

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from jaxtyping import Float
 
-from firejax.similarity import Calibration, WordTable
+from firejax.similarity import Calibration, RadialTable, WordTable
 from wordbase.text import bags
 from wordbase.text.bags import Text
 from wordbase.text.vocabulary import Vocabulary
@@ -27,15 +27,12 @@ def sims(table: WordTable, shares: "scipy.sparse.csr_array") -> Float[np.ndarray
     starts, sizes = np.split(shares.indptr[:-1], 2), np.split(np.diff(shares.indptr), 2)
     word_pairs = np.int64(sizes[0]) * sizes[1]
     is_long, found = word_pairs > _LONG, np.zeros(len(word_pairs))
-    for long in np.flatnonzero(is_long):  # A grid looks each word up only once.
+    for long in np.flatnonzero(is_long):  # Each word is then looked up only once.
         left, right = (
             slice(at[long], at[long] + size[long]) for at, size in zip(starts, sizes, strict=True)
         )
-        found[long] = (
-            shares.data[left]
-            @ table.cross(shares.indices[left], shares.indices[right])
-            @ shares.data[right]
-        )
+        each = table.phrase_sims(shares.indices[left], shares.data[left], shares.indices[right])
+        found[long] = each @ shares.data[right]
     ends = np.cumsum(word_pairs * ~is_long)
     total = ends[-1:].sum()
     for first in range(0, total, _BLOCK_WORD_PAIRS):
@@ -54,8 +51,13 @@ def similarities(table: WordTable, shares: "scipy.sparse.csr_array") -> Float[np
     Otherwise a sentence of unrelated words would be less like itself than two short ones are alike.
     """
     used, texts = np.unique(shares.indices), np.arange(shares.shape[0])
-    calibration = Calibration.from_sims((shares[:, used] @ table.cross(used, table.references)).T)
-    own = calibration.compare(sims(table, shares[np.tile(texts, 2)]), calibration)
+    own_sims = sims(table, shares[np.tile(texts, 2)])
+    if isinstance(table, RadialTable):
+        calibration = Calibration.from_own_sims(own_sims)
+    else:
+        with_references = shares[:, used] @ table.cross(used, table.references)
+        calibration = Calibration.from_sims(with_references.T)
+    own = calibration.compare(own_sims, calibration)
     norms = np.sqrt(np.prod(np.split(np.maximum(own, 1), 2), axis=0))  # It can be 0 or less.
     first, second = map(calibration.of, np.split(texts, 2))
     return np.where(have_words(shares), first.compare(sims(table, shares), second) / norms, 0)

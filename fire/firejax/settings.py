@@ -1,35 +1,54 @@
 """FIRE's settings: the defaults, and the reference implementation's recipe."""
 
 import dataclasses
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple, Self
 
 from firejax.words import Form
+from wordbase.errors import InputError
 from wordbase.runs.run_settings import RunSettings
 from wordbase.runs.settings import one_of, within
 
-_PAIRS_A_WORD = 25_000
+_PAIRS_A_WORD = {"map": 7_500, "spectral": 25_000, "random": 25_000}  # By start.
 _MIN_PAIRS = 2_000_000
 _MIN_UPDATES = 1_000
 _MIN_BATCH = 40_960
 _CACHED_WORK = 163_840  # Pairs times layers times locations, at which a CPU is fastest.
+_BLOCK_PAIRS = 48 * 48
+_TEACHER_BYTES = 16_000  # For each word, while the teacher's vectors are found.
+
+
+class Method(NamedTuple):
+    """The settings whose defaults depend on the field."""
+
+    field: str
+    layers: int
+    locations: int
+    start: str
+    loss: str
+    smoothing: float
+
+
+_RADIAL = Method("radial", 8, 6, "map", "teacher", 0.0)
+_PLANAR = Method("planar", 4, 10, "spectral", "skip_gram", 1.0)
 
 
 class Plan(NamedTuple):
-    """A run is `updates` batches, each of `rings` rings of `ring` words of text."""
+    """A run is `updates` batches, each of `micro_batches` arrays of `rows` by `columns` pairs."""
 
     updates: int
-    rings: int
-    ring: int
-    window: int
+    micro_batches: int
+    rows: int
+    columns: int
 
     @property
     def batch_pairs(self) -> int:
-        return self.rings * self.ring * 2 * self.window
+        return self.micro_batches * self.rows * self.columns
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class FireSettings(RunSettings):
-    """docs/settings.md describes each field."""
+    """docs/settings.md describes each field. Those left at None follow the others."""
 
     KIND = "FIRE"
     SIZES = ("vocab_size", "dim", "layers", "locations", "batch_size", "micro_batch")
@@ -38,9 +57,9 @@ class FireSettings(RunSettings):
     max_context: int = within(2, 100_000, default=10_000)
 
     dim: int = within(1, default=2)
-    layers: int = within(1, default=4)
-    locations: int = within(1, default=10)
-    field: str = one_of("planar", "mlp")
+    layers: int | None = within(1, default=None)
+    locations: int | None = within(1, default=None)
+    field: str | None = one_of(None, "radial", "planar", "mlp")
     level: int = within(-1, 1, default=0)
     learn_masses: bool = True
     bound: float = within(0, default=0.0)
@@ -48,39 +67,75 @@ class FireSettings(RunSettings):
     window: int = within(1, 100, default=4)
     window_kind: str = one_of("tapered", "fixed")
     subsampling: float = within(0, 1, default=1e-5)
-    smoothing: float = within(0, 1, default=1.0)
+    smoothing: float | None = within(0, 1, default=None)
 
-    start: str = one_of("spectral", "random")
+    start: str | None = one_of(None, "map", "spectral", "random")
+    loss: str | None = one_of(None, "teacher", "skip_gram")
     optimizer: str = one_of("rmsprop", "one_cycle")
     learning_rate: float = within(0, 1e38, default=0.04)
     pairs: int | None = within(1, 10**12, default=None)
     batch_size: int | None = within(1, default=None)
     micro_batch: int = within(0, default=0)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.level and self.field == "radial":
+            raise InputError("A radial field has no `level`. Leave it at 0, or set field='planar'.")
+
     @property
     def form(self) -> Form:
         return Form(self.level, self.bound)
 
+    @property
+    def method(self) -> Method:
+        """What training uses. A `level` asks for a planar field, and `smoothing` for skip-gram."""
+        field = self.field or ("planar" if self.level else "radial")
+        usual = (_RADIAL if field == "radial" else _PLANAR)._replace(field=field)
+        if self.smoothing is not None:
+            usual = usual._replace(loss="skip_gram")
+        given = {name: getattr(self, name) for name in Method._fields}
+        return usual._replace(**{name: each for name, each in given.items() if each is not None})
+
+    @property
+    def parameters(self) -> int:
+        """How many each word has."""
+        dim, (field, layers, locations, *_) = self.dim, self.method
+        a_layer = 2 * dim + 1 if field == "planar" else dim + 2
+        return a_layer * layers + (field == "mlp") + (dim + self.learn_masses) * locations
+
+    def recipe(self) -> dict[str, Any]:
+        return super().recipe() | self.method._asdict()
+
+    def resuming(self, saved: dict[str, Any]) -> Self:
+        return dataclasses.replace(self, field=self.field or saved.get("field"))
+
+    def format_1_defaults(self) -> dict[str, Any]:
+        return {"loss": None} if self.method.loss == "skip_gram" else {}
+
     def plan(self, words: int) -> Plan:
         """A short run gets smaller batches, so that it still has enough updates to learn."""
-        pairs = self.pairs or max(_PAIRS_A_WORD * words, _MIN_PAIRS)
+        method = self.method
+        pairs = self.pairs or max(_PAIRS_A_WORD[method.start] * words, _MIN_PAIRS)
         # An update passes over every word, so with a fixed batch the time would be quadratic.
-        batch_size = self.batch_size or max(2 * words, _MIN_BATCH)
-        centres = max(min(batch_size, pairs // _MIN_UPDATES) // (2 * self.window), 1)
-        micro_batch = self.micro_batch or _CACHED_WORK // (self.layers * self.locations)
-        ring = max(min(micro_batch // (2 * self.window), centres), 4 * self.window)
-        batch = Plan(1, max(centres // ring, 1), ring, self.window)
+        batch_size = min(self.batch_size or max(2 * words, _MIN_BATCH), pairs // _MIN_UPDATES)
+        if method.loss == "teacher":
+            rows = columns = max(math.isqrt(min(self.micro_batch or _BLOCK_PAIRS, batch_size)), 4)
+        else:
+            micro_batch = self.micro_batch or _CACHED_WORK // (method.layers * method.locations)
+            rows = 2 * self.window
+            columns = max(min(micro_batch, batch_size) // rows, 2 * rows)
+        batch = Plan(1, max(batch_size // (rows * columns), 1), rows, columns)
         return batch._replace(updates=-(-pairs // batch.batch_pairs))
 
     def memory_needed(self, words: int) -> int:
-        plan, dim, layers = self.plan(words), self.dim, self.layers
-        parameters = (2 * dim + 1) * layers + (dim + 1) * self.locations
-        looked_up = 2 * plan.rings * plan.ring * (parameters + layers**2 + 64 * self.window)
-        points = 4 * self.window * plan.ring * self.locations
-        return 16 * (words * parameters + looked_up + points * layers * (dim + 1))
+        plan, method = self.plan(words), self.method
+        evaluations = plan.rows * plan.columns * method.locations * method.layers
+        floats = words * self.parameters + 16 * plan.batch_pairs + 2 * evaluations * (self.dim + 1)
+        return 16 * floats + words * _TEACHER_BYTES
 
 
 REFERENCE = FireSettings(
+    field="planar",
     level=1,
     window=10,
     window_kind="fixed",

@@ -8,20 +8,21 @@ import numpy as np
 from jaxtyping import Float, Int
 from numpy.typing import ArrayLike
 
-from firejax import words
+from firejax import plane, words
 from firejax.words import Form, Measure, Tables, Words
 
 Ids = Int[np.ndarray, "words"] | Sequence[int]
+Weights = Float[np.ndarray, "words"]
 
 _BLOCK_POINTS = 50_000
+_BLOCK_SIMS = 1 << 22
+_GRID_PAIRS, _GRID_PAIRS_A_WORD = 500_000, 20  # As many exact pairs take as long as the grid.
+_BOUNDED_WORDS, _BOUNDED_TERMS = 2_000, 64
 _REFERENCES = 256
 
 
 class Calibration(NamedTuple):
-    """The mean and the spread of a word's or a phrase's sim with the reference words.
-
-    Raw sim is high for everything that is paired with a frequent or a heavy word.
-    """
+    """What turns a word's or a phrase's sim, which grows with its masses, into a similarity."""
 
     offset: Any
     scale: Any
@@ -30,8 +31,14 @@ class Calibration(NamedTuple):
     def from_sims(
         cls, sims: Float[np.ndarray, "references *words"], ddof: int = 0
     ) -> "Calibration":
+        """The mean and the deviation of its sim with the reference words."""
         spread = sims.std(axis=0, ddof=ddof)
         return cls(sims.mean(axis=0), np.where(spread > 0, spread, 1))
+
+    @classmethod
+    def from_own_sims(cls, sims: Float[np.ndarray, "*words"]) -> "Calibration":
+        """No offset, and its sim with itself, as in a cosine."""
+        return cls(np.zeros_like(sims), np.where(sims > 0, sims, 1))
 
     def of(self, ids: int | Ids) -> "Calibration":
         return Calibration(self.offset[ids], self.scale[ids])
@@ -40,13 +47,8 @@ class Calibration(NamedTuple):
         return (sim - (self.offset + other.offset) / 2) / np.sqrt(self.scale * other.scale)
 
 
-def spread_references(words: int) -> Int[np.ndarray, "references"]:
-    """The words that all are calibrated against."""
-    return np.unique(np.linspace(0, words - 1, _REFERENCES).astype(int))
-
-
 class WordTable:
-    """Every word's parameters."""
+    """Every word's parameters, and the ids of the words that calibrate them."""
 
     def __init__(self, tables: Tables, form: Form, references: Int[np.ndarray, "_"]) -> None:
         self.tables, self.form, self.references = tables, form, references
@@ -95,8 +97,37 @@ class WordTable:
         strongest = np.argmax(fields @ weights * masses, axis=0)
         return np.stack([axis[strongest, np.arange(len(others))] for axis in locations], axis=1)
 
-    def calibrate(self) -> Calibration:
-        return Calibration.from_sims(self.cross(self.references))
+    def fields_at(
+        self, points: Float[np.ndarray, "points dim"], ids: Ids | None = None
+    ) -> Float[np.ndarray, "points words"]:
+        """The fields of some words, or else of all, at each point."""
+        found = np.zeros((len(points), len(self._or_all(ids))), np.float32)
+        for block, some in self._all if ids is None else self._looked_up(ids):
+            for rows in self._blocks(len(points), width=some.measure.masses.shape[1] // 8):
+                found[rows, block] = some.field(list(points[rows].astype(np.float32).T[..., None]))
+        return found
+
+    def phrase_sims(self, ids: Ids, weights: Weights, others: Ids | None = None) -> Weights:
+        """The sim of a weighted sum of words with each of `others`, or else with every word."""
+        sims = np.zeros(len(self._or_all(others)))
+        step = _BLOCK_SIMS // (len(sims) + 1) + 1
+        for at in range(0, len(ids), step):
+            sims += weights[at : at + step] @ self.cross(ids[at : at + step], others)
+        return sims
+
+    def calibrate(self, ids: Ids | None = None) -> Calibration:
+        """Of some words, or else of all."""
+        return Calibration.from_sims(self.cross(self.references, ids))
+
+    def calibrate_phrase(self, ids: Ids, weights: Weights) -> Calibration:
+        return Calibration.from_sims(self.phrase_sims(ids, weights, self.references))
+
+    def upper_bounds(self, ids: Ids, weights: Weights) -> Weights | None:
+        """At least `phrase_sims` with every word, or None if that is as quick to compute."""
+        return None
+
+    def _or_all(self, ids: Ids | None) -> Ids:
+        return range(self.size) if ids is None else ids
 
     @functools.cached_property
     def _all(self) -> list[tuple[slice, Words]]:
@@ -111,16 +142,58 @@ class WordTable:
         columns = self._all if second is None else self._looked_up(second)
         found = np.zeros((len(first), self.size if second is None else len(second)), np.float32)
         for rows in self._blocks(len(first), width=found.shape[1]):
-            # On an axis of their own, these words broadcast against the others.
-            field, (locations, masses) = self.lookup(first[rows])
-            apart = Words(
-                type(field)(*(part[..., None, None] for part in field)),
-                Measure([axis.T[..., None] for axis in locations], masses.T[..., None]),
-            )
+            column = _with_axis(self.lookup(first[rows]), np.s_[..., None])
             for block, others in columns:
-                found[rows, block] = compare(apart, others)
+                found[rows, block] = compare(column, _with_axis(others, np.s_[..., None, :]))
         return found
 
     def _blocks(self, count: int, width: int = 1) -> list[slice]:
         size = max(self._block // max(width, 1), 1)
         return [slice(first, first + size) for first in range(0, count, size)]
+
+
+class RadialTable(WordTable):
+    """Its sim is near 0 for unrelated words, so it is calibrated as a cosine is.
+
+    In the plane, large queries go through a grid.
+    """
+
+    def calibrate(self, ids: Ids | None = None) -> Calibration:
+        ids = np.asarray(self._or_all(ids))
+        return Calibration.from_own_sims(self.paired(ids, ids))
+
+    def calibrate_phrase(self, ids: Ids, weights: Weights) -> Calibration:
+        return Calibration.from_own_sims(self.phrase_sims(ids, weights, ids) @ weights)
+
+    def phrase_sims(self, ids: Ids, weights: Weights, others: Ids | None = None) -> Weights:
+        wanted = self._or_all(others)
+        is_short = len(ids) * len(wanted) < _GRID_PAIRS + _GRID_PAIRS_A_WORD * (
+            len(ids) + len(wanted)
+        )
+        if is_short or self.dim != 2:
+            return super().phrase_sims(ids, weights, others)
+        return plane.convolved_sims(self.lookup(ids), weights, self.lookup(np.asarray(wanted)))
+
+    def upper_bounds(self, ids: Ids, weights: Weights) -> Weights | None:
+        if self.dim != 2 or self.size < _BOUNDED_WORDS or len(ids) > _BOUNDED_TERMS:
+            return None
+        return self._bounds.above(self.lookup(ids), weights)
+
+    @functools.cached_property
+    def _bounds(self) -> plane.Bounds:
+        return plane.Bounds(words.from_tables(self.tables, self.form), round(3 * self.size**0.28))
+
+
+def open_table(tables: Tables, form: Form, references: np.ndarray | None = None) -> WordTable:
+    """The table that suits the field. By default, references are spread over the vocabulary."""
+    if "c" in tables:
+        return RadialTable(tables, form, np.zeros(0, int))
+    if references is None:
+        references = np.unique(np.linspace(0, len(tables["x"]) - 1, _REFERENCES).astype(int))
+    return WordTable(tables, form, references)
+
+
+def _with_axis(some: Words, index: tuple[Any, ...]) -> Words:
+    field, (locations, masses) = some
+    measure = Measure([axis[index] for axis in locations], masses[index])
+    return Words(type(field)(*(part[index] for part in field)), measure)

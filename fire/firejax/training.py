@@ -2,6 +2,7 @@
 
 import functools
 import math
+import statistics
 from typing import Any, NamedTuple
 
 import jax
@@ -23,7 +24,10 @@ from wordbase.text.corpus import Corpus
 
 _STRETCH_PAIRS = 4_000_000
 _MAX_STRETCH_UPDATES = 250
-_SPECTRAL_SPREAD = 0.3
+_CHECKED_PAIRS, _MAX_CHECKED_UPDATES = 20_000, 50
+# Times their values at the start. A sound run spreads the locations by about 1.1, or 3 if planar.
+_MOST_SPREAD = {"radial": 1.8, "planar": 10, "mlp": 10}
+_MOST_LOSS, _MOST_LOSS_IF_APART = 1.25, 0.7
 
 
 class Job(NamedTuple):
@@ -34,7 +38,7 @@ class Job(NamedTuple):
 
 
 class Trainer:
-    """Each device has all the parameters, and some of each batch's rings."""
+    """Each device has all the parameters, and some of each batch's micro-batches."""
 
     unit = "pairs"
 
@@ -51,14 +55,7 @@ class Trainer:
         self._init_key, self._updates_key = jax.random.split(jax.random.key(settings.seed))
 
     def start(self) -> State:
-        state = learning.init(self._init_key, self.network, self.optimizer)
-        if self.settings.start == "spectral":
-            # Each coordinate of a word's locations is moved by one entry of its profile.
-            tables, profiles = state.variables["params"], self.index.profiles.addressable_data(0)
-            columns = jnp.arange(tables["x"][0].size).reshape(tables["x"].shape[1:])
-            moves = profiles.at[:, columns].get(mode="fill", fill_value=0)
-            tables["x"] += _SPECTRAL_SPREAD * math.sqrt(profiles.shape[1]) * moves
-        return state
+        return learning.init(self._init_key, self.network, self.optimizer, self.index)
 
     def upgrade(self, checkpoint: Bundle, settings: dict[str, Any]) -> Bundle:
         return checkpoint
@@ -67,23 +64,47 @@ class Trainer:
         first = done // self.plan.batch_pairs
         stretch = min(-(-_STRETCH_PAIRS // self.plan.batch_pairs), _MAX_STRETCH_UPDATES)
         last = min(first + stretch, self.plan.updates)
-        state, (loss, pairs) = loop.stretch(
-            lambda state, number: _update(self.job, state, self._updates_key, number, self.index),
-            state,
-            range(first, last),
-        )
+        state, (loss, pairs) = loop.stretch(self._step, state, range(first, last))
         if not math.isfinite(loss + float(_norm(state.variables))):
-            raise InputError(
-                f"The loss is not finite after update {first:,}, so training has stopped. Any "
-                "checkpoint is from before that. Lower `learning_rate`, in a new work folder."
-            )
+            raise _diverged(f"the loss is not finite after update {first:,}")
+        if last == self.plan.updates:
+            self._refuse_diverged(state)
         metrics = {"loss": round(loss, 5), "counted": round(pairs / self.plan.batch_pairs, 4)}
         return Advance(state, last * self.plan.batch_pairs, {"updates": last, **metrics})
 
     def model(self, state: State) -> Model:
         return Model.from_variables(state.variables, self.vocabulary, self.settings)
 
+    def _step(self, state: State, number: int) -> tuple[State, Info]:
+        return _update(self.job, state, self._updates_key, number, self.index)
 
+    def _refuse_diverged(self, state: State) -> None:
+        """Fields that fly apart leave the loss finite, and little different from the start's."""
+        start = self.layout.spread(self.start())
+        before, after = map(self._held_out_loss, (start, state))
+        first, last = (float(_norm(each.variables["params"]["x"])) for each in (start, state))
+        is_apart = last > _MOST_SPREAD[self.settings.method.field] * first
+        if after > (_MOST_LOSS_IF_APART if is_apart else _MOST_LOSS) * before:
+            raise _diverged(
+                f"the loss went from {before:.3g} to {after:.3g}, and the locations lie "
+                f"{last / first:.2g} times as far out"
+            )
+
+    def _held_out_loss(self, state: State) -> float:
+        """On the batches that would follow the run's last. An update uses up its state."""
+        count = min(-(-_CHECKED_PAIRS // self.plan.batch_pairs), _MAX_CHECKED_UPDATES)
+        numbers = range(self.plan.updates, self.plan.updates + count)
+        return statistics.fmean(float(self._step(_copy(state), each)[1].loss) for each in numbers)
+
+
+def _diverged(sign: str) -> InputError:
+    return InputError(
+        f"Training has diverged: {sign}. No model was saved. Lower `learning_rate`, in a new "
+        "work folder."
+    )
+
+
+_copy = jax.jit(functools.partial(jax.tree.map, jnp.copy))
 _norm = jax.jit(optax.tree.norm)
 
 
@@ -94,7 +115,10 @@ def _update(
     """Each update has its own key, so a run can stop after any."""
     layout, network = job
     plan = network.settings.plan(network.vocab_size)
-    optimizer, share = optimizers.choose(network.settings, plan.updates), layout.share(plan.rings)
+    optimizer, share = (
+        optimizers.choose(network.settings, plan.updates),
+        layout.share(plan.micro_batches),
+    )
     batch = sampling.sample(jax.random.fold_in(key, number), index, network.settings, share)
     differentiate = functools.partial(learning.loss_and_gradient, share=share)
     state, info = learning.step(state, batch, network, optimizer, differentiate)

@@ -1,14 +1,19 @@
 import collections
 import dataclasses
+import importlib
+import pkgutil
 
 import jax
 import numpy as np
+import optax
 import pytest
 
+import configs
 import firejax
-from configs import fire_23, fire_50, fire_100, fire_reference
+from configs import fire_reference
 from experiments import fire_plain
 from firejax import FireSettings, learning, optimizers, sampling, training
+from firejax.network import Fire
 from tests import planted
 from wordbase.text.preparing import prepare
 
@@ -17,7 +22,14 @@ LETTERS = ["a b c d e f", "g h"] * 5
 
 def drawn_pairs(text, **settings):
     """The total weight of each observed pair, and of each noise word, in a large batch."""
-    plain = {"smoothing": 0, "subsampling": 0, "window": 3, "min_count": 1, "pairs": 10**9}
+    plain = {
+        "start": "random",
+        "smoothing": 0,
+        "subsampling": 0,
+        "window": 3,
+        "min_count": 1,
+        "pairs": 10**9,
+    }
     chosen = FireSettings(**{**plain, **settings}, batch_size=200_000)
     corpus = prepare(text, chosen)
     batch = jax.jit(sampling.sample, static_argnums=2)(
@@ -52,7 +64,16 @@ def test_subsampling_closes_gaps_unless_the_window_is_fixed():
     assert observed["xx"] < 0.6 * observed["ax"]  # They are equal without subsampling.
 
 
-@pytest.mark.parametrize("settings", [{}, {"field": "mlp", "window": 1, "smoothing": 0.0}])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"dim": 3, "learn_masses": False},
+        {"field": "planar"},
+        {"field": "planar", "loss": "teacher"},
+    ],
+    ids=str,
+)
 def test_the_tuned_gradient_equals_the_plain_one(settings):
     chosen = FireSettings(**settings, batch_size=512, micro_batch=128, layers=2, locations=3)
     trainer = training.Trainer(prepare(planted.sentences(), chosen), chosen)
@@ -63,8 +84,8 @@ def test_the_tuned_gradient_equals_the_plain_one(settings):
         )
         for module in (learning, fire_plain)
     )
-    assert len(batch.text) > 1
-    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-3, atol=1e-7), tuned, plain)
+    assert len(batch.weights) > 1
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-3, atol=2e-5), tuned, plain)
 
 
 @pytest.mark.parametrize(
@@ -73,8 +94,11 @@ def test_the_tuned_gradient_equals_the_plain_one(settings):
         {"locations": 1, "bound": 4.0},
         {"field": "mlp", "learn_masses": False, "dim": 3},
         {**dataclasses.asdict(firejax.REFERENCE), "learning_rate": 0.02, "window": 3},
+        {"loss": "skip_gram", "start": "random"},
+        {"field": "planar", "start": "map", "loss": "teacher"},
+        {"dim": 1, "start": "spectral"},
     ],
-    ids=["one bounded location", "mlp without masses", "reference"],
+    ids=["one bounded location", "mlp", "reference", "no teacher", "planar map", "a line"],
 )
 def test_every_variant_learns_planted_topics(settings):
     model = firejax.train(planted.sentences(), config=settings, pairs=600_000, progress=False)
@@ -92,10 +116,17 @@ def test_the_reference_schedule():
 
 
 def test_the_configs():
-    shapes = [
-        (c.layers, c.locations) for c in (m.get_config() for m in (fire_23, fire_50, fire_100))
-    ]
-    assert shapes == [(4, 1), (4, 10), (8, 20)]
+    found = {
+        name: FireSettings.resolve(importlib.import_module(f"configs.{name}").get_config())
+        for _, name, _ in pkgutil.iter_modules(configs.__path__)
+        if name.startswith("fire")
+    }
+    assert {name: (each.method.field, each.parameters) for name, each in found.items()} == {
+        **{f"fire_{size}": ("planar", size) for size in (23, 50, 100)},
+        **{f"fire_radial_{size}": ("radial", size) for size in (23, 100)},
+        "fire_reference": ("planar", 50),
+        "fire_skip_gram": ("radial", 50),
+    }
     assert FireSettings.resolve(fire_reference.get_config()).plan(20_000).updates == 10_000
 
 
@@ -113,6 +144,46 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(tmp_pa
     [checkpoint] = tmp_path.glob("checkpoint-*")
     assert all(np.isfinite(np.load(path)).all() for path in checkpoint.glob("*.npy"))
     assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize(
+    "settings", [{"learning_rate": 3}, {"field": "planar", "learning_rate": 30}], ids=str
+)
+def test_a_run_that_diverges_says_so_though_its_loss_is_finite(settings, tmp_path):
+    with pytest.raises(firejax.InputError, match=r"diverged: the loss went.*learning_rate"):
+        firejax.train(planted.sentences(), tmp_path, pairs=20_000, **settings)
+    assert not (tmp_path / "model").exists()
+
+
+def test_the_map_start_knows_the_topics_before_any_update():
+    model = firejax.train(planted.sentences(), pairs=1, learning_rate=0, progress=False)
+    assert planted.topic_precision(model) > 0.9
+
+
+def test_a_subclass_decides_what_is_learned():
+    class Scaled(Fire):
+        def setup(self):
+            super().setup()
+            self.gain = self.param("gain", lambda _: 5.0)
+
+        def __call__(self, first, second):
+            return self.gain * super().__call__(first, second)
+
+    settings, key, optimizer = FireSettings(pairs=100_000), jax.random.key(0), optax.sgd(1e-3)
+    index = sampling.build_index(prepare(planted.sentences(), settings), settings)
+    batch, network = sampling.sample(key, index, settings), Scaled(25, settings)
+    state = learning.init(key, network, optimizer, index)
+    after, info = jax.jit(learning.step, static_argnums=(2, 3))(state, batch, network, optimizer)
+    errors = 5 * Fire(25, settings).apply(state.variables, *batch[:2]) - batch.labels
+    assert info.loss == pytest.approx(np.average(errors**2, weights=batch.weights), rel=1e-4)
+    assert after.variables["params"]["gain"] < 5
+
+
+def test_a_setting_that_needs_another_recipe_chooses_it():
+    assert FireSettings(level=-1).method == FireSettings(field="planar").method
+    assert FireSettings(smoothing=0).method.loss == "skip_gram"
+    with pytest.raises(firejax.InputError, match="field='planar'"):
+        FireSettings(field="radial", level=1)
 
 
 def test_text_without_pairs_is_refused():

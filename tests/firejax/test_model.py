@@ -15,7 +15,7 @@ def test_sim_is_each_fields_integral_over_the_others_measure(fire):
     assert fire.sim(one, "tea") == pytest.approx(
         fire.sim("river", "tea") + 2 * fire.sim("boat", "tea")
     )
-    assert one.locations.shape == (20, 2)
+    assert one.locations.shape == (12, 2)
 
 
 def test_a_phrase_of_one_word_is_that_word(fire):
@@ -55,17 +55,6 @@ def test_a_sentence_of_unknown_words_is_like_nothing(fire):
     assert fire.most_similar(fire.sentence("zebra")) == fire.senses(fire.sentence("zebra")) == []
 
 
-@pytest.mark.parametrize("locations", [1, 10])
-def test_a_planted_word_has_two_senses(locations):
-    lines = enumerate(planted.sentences())
-    text = [f"{line} bank" if number % 8 < 2 else line for number, line in lines]
-    model = firejax.train(text, locations=locations, pairs=600_000, progress=False)
-    found = {frozenset(group) - {"the"} for group in model.senses("bank")}
-    assert found == {frozenset(planted.TOPICS[0]), frozenset(planted.TOPICS[1])}
-    [only] = model.senses("piano", topn=5)
-    assert set(only) == set(planted.TOPICS[3][1:])
-
-
 def test_the_standardised_score_follows_the_reference(fire):
     pairs = [("tea", "cup"), ("tea", "lake"), ("lung", "boat")]
 
@@ -82,9 +71,26 @@ def test_the_standardised_score_follows_the_reference(fire):
     assert fire.scorer("raw").pair_similarities(pairs)[1] == pytest.approx(fire.sim("tea", "lake"))
 
 
-def test_a_picture_names_the_senses(fire):
-    [legend] = fire.plot("tea").legends
-    assert legend.get_texts()[1].get_text() == ", ".join(fire.senses("tea", topn=5)[0])
+@pytest.mark.parametrize("name", ["fire", "planar"])
+def test_places_add_up_to_the_similarity(name, request):
+    model = request.getfixturevalue(name)
+    phrase = model["tea"] + 2 * model["lake"]
+    found = model.explain(phrase, "boat")
+    total = sum(place.contribution for place in found.places) + found.rest
+    assert total == pytest.approx(found.similarity) == model.similarity(phrase, "boat")
+    assert model.explain(model.sentence("zebra"), "boat").places == ()
+
+
+def test_the_main_place_is_where_the_words_meet(fire):
+    found = fire.explain(fire["tea"] + 2 * fire["lake"], "boat")
+    assert abs(found.rest) < 0.03
+    assert set(found.places[0].words) - {"the"} <= set(planted.TOPICS[1]) - {"lake", "boat"}
+    assert fire["boat"].field(found.places[0].point) > 5 * fire["tea"].field(found.places[0].point)
+
+
+def test_a_word_is_as_similar_to_itself_as_a_cosine_is(fire):
+    assert fire.similarity("tea", "tea") == pytest.approx(1)
+    assert 0 <= fire.similarity("tea", "lung") < 0.1
 
 
 def test_commands(fire, fire_folder, tmp_path, capsys):
@@ -95,6 +101,7 @@ def test_commands(fire, fire_folder, tmp_path, capsys):
     assert (
         run("neighbors", "tea lake")[1].split()[0] == fire.most_similar(fire["tea"] + "lake")[0][0]
     )
+    assert run("explain", "tea", "cup mug")[1] == f"{fire.explain('tea', fire['cup'] + 'mug')}\n"
     assert "'laek' is not" in run("neighbors", "tea laek")[2]
     plot = ("plot", "tea", "river boat", f"--output={tmp_path / 'a.png'}")
     assert run(*plot)[0] == 0

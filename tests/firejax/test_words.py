@@ -3,7 +3,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from firejax import FireSettings, gradients, words
+from firejax import FireSettings, fields, gradients, words
 from firejax.network import Fire
 from firejax.words import Form
 
@@ -80,10 +80,10 @@ def test_the_written_gradient_equals_autodiff(shape):
 @pytest.mark.parametrize(
     ("settings", "count"),
     [
-        ({"locations": 1}, 23),
         ({}, 50),
-        ({"layers": 8, "locations": 20}, 100),
-        ({"learn_masses": False}, 40),
+        ({"field": "planar", "locations": 1}, 23),
+        ({"field": "planar"}, 50),
+        ({"field": "planar", "learn_masses": False}, 40),
         ({"field": "mlp"}, 47),
     ],
 )
@@ -91,6 +91,16 @@ def test_parameters_a_word(settings, count):
     ids = jnp.zeros(1, int)
     variables = jax.eval_shape(Fire(7, FireSettings(**settings)).init, jax.random.key(0), ids, ids)
     assert sum(table.size for table in jax.tree.leaves(variables)) == 7 * count
+    assert FireSettings(**settings).parameters == count
+
+
+def test_a_radial_field_is_a_sum_of_bumps():
+    widths = np.array([[0.5, 0.1]])
+    tables = {"c": np.array([[(0.0, 0), (3, 4)]]), "a": np.array([[2.0, -1]])}
+    tables |= {"r": np.log(widths - fields.LEAST_WIDTH), "x": np.zeros((1, 1, 2))}
+    field = words.from_tables(tables, Form(0, 0)).field
+    expected = [2 + 1 / 1251**2, 2 / 3**2 + 1 / 1001**2, 2 / 51**2 + 1]
+    np.testing.assert_allclose(field([np.array([0, 1, 3]), np.array([0, 0, 4])]), expected)
 
 
 def test_bounded_locations_and_fixed_masses():

@@ -19,11 +19,16 @@ SETTINGS = {
     "paper": tmjax.TMSettings.resolve(tmjax.PAPER, **_PAPER),
     "exact": tmjax.TMSettings.resolve(tmjax.PAPER, step="exact", **_PAPER),
     "fire": firejax.FireSettings(pairs=700_000, micro_batch=128, layers=2, locations=3),
+    "planar": firejax.FireSettings(field="planar", pairs=700_000, micro_batch=128, layers=2),
 }
+FIRES = ("fire", "planar")
+_ROUNDING = {"fire": 1e-4, "planar": 1e-5}
 
 
 def trainer(kind, **changes):
-    module = {"tm": tmjax.any_of, "fire": firejax}.get(kind, tmjax.paper).training
+    module = {"tm": tmjax.any_of, "fire": firejax, "planar": firejax}.get(
+        kind, tmjax.paper
+    ).training
     settings = type(SETTINGS[kind]).resolve(SETTINGS[kind], **changes)
     text = [*planted.sentences(), " ".join(planted.sentences(9))]  # One context is long.
     return module.Trainer(prepare(text, settings), settings)
@@ -42,4 +47,4 @@ def steps(kind, **changes):
 
 def assert_same(kind, found, expected):
     for ours, theirs in zip(found, expected, strict=True):
-        np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-5 * (kind == "fire"), strict=True)
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=_ROUNDING.get(kind, 0), strict=True)

@@ -66,7 +66,7 @@ def test_contexts_are_cut_right_past_32_bits():
     assert _split_long(ends, 2**31).tolist() == [0, 2**31, 2**32, 2**32 + 5]
 
 
-@pytest.mark.parametrize("kind", ["tm", "paper", "fire"])
+@pytest.mark.parametrize("kind", ["tm", "paper", "planar"])
 def test_a_corpus_past_the_index_limit_is_refused(kind, monkeypatch):
     monkeypatch.setattr(corpus, "MAX_PLACES", 3000)
     with pytest.raises(tmjax.InputError, match=r"too large.*the limit is 3,000"):

@@ -21,7 +21,7 @@ from wordbase.sharding import AXIS, Layout
 KEY = jax.random.key(0)
 
 
-@pytest.mark.parametrize("kind", ["tm", "paper", "fire"])
+@pytest.mark.parametrize("kind", ["tm", "paper", *cases.FIRES])
 def test_the_accelerators_path_equals_the_cpus(kind, monkeypatch):
     expected, chosen = cases.steps(kind), []
     monkeypatch.setattr(
@@ -54,9 +54,8 @@ def programs(kind, devices):
     head = (trainer.job._replace(layout=layout), state)
     common = (*head, KEY, 0, jax.device_get(trainer.index))
     if kind != "tm":
-        return [
-            (firejax.training._update if kind == "fire" else tmjax.paper.training._round, common)
-        ]
+        step = firejax.training._update if kind in cases.FIRES else tmjax.paper.training._round
+        return [(step, common)]
     module, literals = tmjax.any_of.training, jax.device_get(trainer.literals)
     return [
         (module._weight_round, (*common, literals)),

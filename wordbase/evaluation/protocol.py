@@ -1,7 +1,7 @@
 """What evaluation asks of a model."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -26,6 +26,14 @@ class Embedding(Protocol):
 
     def cloud(self, word: str, count: int) -> np.ndarray:
         """For polysemy: a point for each of the `count` words nearest to `word`."""
+
+
+@runtime_checkable
+class Disambiguator(Protocol):
+    """What the sense score asks of a model besides."""
+
+    def senses_of(self, word: str, texts: Iterable[str]) -> np.ndarray:
+        """The number of the sense of `word` that each text uses."""
 
 
 def spelt(model: Embedding, word: str) -> str:

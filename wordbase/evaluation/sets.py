@@ -17,6 +17,7 @@ _SOURCES = {
     "categories": {"AP": "ap", "BLESS": "bless", "ESSLLI": "essli-2008"},
     "analogies": {"Google-semantic": "semantic", "Google-syntactic": "syntactic"},
     "polysemy": {"WordNet-542": "wordnet-542"},
+    "senses": {"CoarseWSD-20": "test"},
     "sentences": {
         **{f"STS{year}": f"STS{year}-en-test" for year in range(12, 17)},
         "STS-B": "STSBenchmark",

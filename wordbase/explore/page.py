@@ -5,7 +5,7 @@ import gzip
 import json
 import numbers
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +28,16 @@ def write(
     path: Path,
     model: WordModel,
     count: int,
-    script: Path,
+    scripts: Sequence[Path],
     facts: Mapping[str, Any],
     arrays: Mapping[str, np.ndarray],
 ) -> None:
-    """`script` defines `openModel`, which app.js describes."""
-    arrays = {**arrays, "positions": layout.positions(model, count)}
+    """The `scripts` define `openModel`, which app.js describes.
+
+    Unless `arrays` has the words' `positions` in the unit square, they are laid out here.
+    """
+    if "positions" not in arrays:
+        arrays = {**arrays, "positions": layout.positions(model, count)}
     described = {
         **facts,
         "kind": model.KIND,
@@ -54,7 +58,7 @@ def write(
     )
     code = "\n".join(
         file.read_text("utf-8")
-        for file in (_HERE / "dom.js", _HERE / "map.js", script, _HERE / "app.js")
+        for file in (_HERE / "dom.js", _HERE / "map.js", *scripts, _HERE / "app.js")
     )
     template = string.Template((_HERE / "page.html").read_text("utf-8"))
     path.write_text(template.substitute(data=data, code=code), "utf-8")

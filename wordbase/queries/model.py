@@ -116,9 +116,9 @@ class WordModel(abc.ABC):
             for word, weight in _weighted(given):
                 for own, share in self._parts(word).items():
                     terms[own] = terms.get(own, 0) + sign * weight * share
-        scores, count = self._scores(terms), checked_topn(topn) + len(terms)
-        nearest = highest(scores, count) if terms and scores.any() else []
-        return [(self.words[at], float(scores[at])) for at in nearest if at not in terms][:topn]
+        count = checked_topn(topn) + len(terms)
+        nearest = self._nearest(terms, count) if terms else []
+        return [(self.words[at], score) for at, score in nearest if at not in terms][:topn]
 
     def most_similar_batch(
         self, queries: Iterable[Any], topn: int = 10
@@ -144,6 +144,11 @@ class WordModel(abc.ABC):
         """The `count` words nearest to `word`, on their first two principal components."""
         nearest = np.array(highest(self._scores({self.vocabulary.id(word): 1}), count))
         return principal_points(self.cross_by_id(nearest, nearest))
+
+    def _nearest(self, terms: dict[int, float], count: int) -> list[tuple[int, float]]:
+        """The ids and the values of the `count` highest `_scores`, or none if all are 0."""
+        scores = self._scores(terms)
+        return [(at, float(scores[at])) for at in highest(scores, count)] if scores.any() else []
 
     def _parts(self, word: Any) -> dict[int, float]:
         """One term of a query, as weighted word ids."""

@@ -39,7 +39,7 @@ class RunFolder:
 
     @property
     def saved_settings(self) -> dict[str, Any]:
-        return storage.read_manifest(self.path, self.kind)["settings"]
+        return saved_settings(self.path, self.kind)
 
     def claim(self, corpus: Corpus) -> None:
         """Starts a run on `corpus`, or checks that the run that is here had the same one."""
@@ -89,6 +89,11 @@ class RunFolder:
 
     def _checkpoints(self) -> list[Path]:
         return sorted(self.path.glob(_CHECKPOINT_PREFIX + "[0-9]" * 12))
+
+
+def saved_settings(path: Path, kind: str) -> dict[str, Any]:
+    """Those of the run in a folder, or none if it holds no run of that kind."""
+    return storage.read_manifest(path, kind)["settings"] if storage.kind_of(path) == kind else {}
 
 
 def saved_corpus(path: Path) -> Corpus:

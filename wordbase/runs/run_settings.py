@@ -37,6 +37,10 @@ class RunSettings(TextSettings):
         """For each field that is left at a default that has changed, what format 1 saved for it."""
         return {}
 
+    def resuming(self, saved: dict[str, Any]) -> Self:
+        """These settings, with what they leave open taken from those of the run that goes on."""
+        return self
+
     def identity(self) -> dict[str, Any]:
         """The fields that must stay the same when a run resumes."""
         return {name: value for name, value in self.recipe().items() if name not in self.EXTENDABLE}

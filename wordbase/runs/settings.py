@@ -30,9 +30,10 @@ def within(low: float, high: float = INT32_MAX, *, default: Any) -> Any:
     return dataclasses.field(default=default, metadata={"range": (low, high)})
 
 
-def one_of(default: str, *others: str) -> Any:
+def one_of(default: str | None, *others: str) -> Any:
     """A field that holds one of a few names."""
-    return dataclasses.field(default=default, metadata={"choices": (default, *others)})
+    choices = others if default is None else (default, *others)
+    return dataclasses.field(default=default, metadata={"choices": choices})
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

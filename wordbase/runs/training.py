@@ -15,7 +15,7 @@ import psutil
 from wordbase.errors import InputError
 from wordbase.queries.model import MODEL_FOLDER, WordModel
 from wordbase.runs import loop, processes
-from wordbase.runs.folder import open_run, saved_corpus
+from wordbase.runs.folder import open_run, saved_corpus, saved_settings
 from wordbase.runs.run_settings import RunSettings
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.preparing import prepare
@@ -39,6 +39,10 @@ def train(
     progress = progress and processes.is_leader()
     folder = None if workdir is None else Path(workdir).expanduser()
     processes.require_same(settings.recipe(), "settings")
+    kind = f"{settings.KIND} run"
+    with processes.together():
+        saved = saved_settings(folder, kind) if folder and processes.is_leader() else {}
+    settings = settings.resuming(processes.exchange(saved)[0])
     with contextlib.ExitStack() as stack:
         run = None
         with processes.together():
@@ -46,7 +50,6 @@ def train(
             _refuse_too_large(settings, min(settings.vocab_size, type(settings).vocab_size))
             processes.mesh(settings.devices)  # Refuses too many before the corpus is read.
             if folder and processes.is_leader():
-                kind = f"{settings.KIND} run"
                 run = stack.enter_context(
                     open_run(folder, kind, settings.identity(), settings.format_1_defaults())
                 )

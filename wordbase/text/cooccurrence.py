@@ -1,5 +1,7 @@
 """How much more often words occur together than by chance."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import scipy.sparse
 from jaxtyping import Float
@@ -7,17 +9,25 @@ from jaxtyping import Float
 from wordbase.text import subsampling
 from wordbase.text.corpus import Corpus
 
+_THREADS = 2  # Each holds all the pairs at one distance.
+
 
 def ppmi(
-    corpus: Corpus, keep: Float[np.ndarray, "words"], passes: float, window: int, seed: int
+    corpus: Corpus,
+    keep: Float[np.ndarray, "words"],
+    passes: float,
+    window: int,
+    seed: int,
+    context_power: float = 0.75,
 ) -> scipy.sparse.csr_array:
-    """Words by words: positive pointwise mutual information, with contexts smoothed by 0.75.
+    """Words by words: positive pointwise mutual information.
 
-    It is counted within `window` words, in the text that `subsampling.thinned` leaves.
+    It is counted within `window` words, in the text that `subsampling.thinned` leaves. The counts
+    of contexts are raised to `context_power`, and at 1 the matrix is symmetric.
     """
     counts = _pair_counts(corpus, keep, passes, window, seed)
     totals = np.maximum(counts.sum(axis=1), 1)
-    noise = totals**0.75 / np.sum(totals**0.75)
+    noise = totals**context_power / np.sum(totals**context_power)
     counts.data /= np.repeat(totals, np.diff(counts.indptr))
     counts.data /= noise[counts.indices]
     np.log(np.maximum(counts.data, 1, out=counts.data), out=counts.data)
@@ -30,10 +40,16 @@ def _pair_counts(
     random, shape = np.random.default_rng(seed), (len(keep), len(keep))
     token = subsampling.thinned(random, corpus, keep, passes, window).astype(np.int32)
     is_word = token < len(keep)
-    counts = scipy.sparse.csr_array(shape, dtype=np.float32)
-    for gap in range(1, window + 1):
+
+    def at_gap(gap: int) -> scipy.sparse.csr_array:
         together = is_word[gap:] & is_word[:-gap]
         first_word, second_word = token[:-gap][together], token[gap:][together]
         cells = (np.minimum(first_word, second_word), np.maximum(first_word, second_word))
-        counts += scipy.sparse.csr_array((np.ones(len(first_word), np.float32), cells), shape)
+        return scipy.sparse.csr_array((np.ones(len(first_word), np.float32), cells), shape)
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        counts = sum(
+            threads.map(at_gap, range(1, window + 1)),
+            scipy.sparse.csr_array(shape, dtype=np.float32),
+        )
     return counts + counts.T
