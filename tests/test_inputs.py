@@ -119,7 +119,7 @@ FORMS = {
     "spaces.txt": (TEXT.replace("the ", "the\u00a0").replace(" ", "\t"), {}),
     "typeset.txt": (unicodedata.normalize("NFD", TEXT).replace("'", "’"), {}),
     "latin.txt": (TEXT.encode("cp1252"), {"encoding": "cp1252"}),
-    "text.gz": (gzip.compress(TEXT.encode()), {}),
+    "text.gz": (gzip.compress(TEXT.encode(), mtime=0), {}),
     "text.bz2": (bz2.compress(TEXT.encode()), {}),
     "text.xz": (lzma.compress(TEXT.encode()), {}),
     "text.zip": (zipped("text.txt", TEXT), {}),
@@ -209,7 +209,7 @@ def nested(depth):
         ("chinese.txt", "我喜欢喝咖啡。你呢", "without spaces"),
         ("table.csv", TABLE.write_csv(), r"Set `text_column`.*'author', 'text'"),
         ("book.xlsx", zipped("sheet.xml", TEXT), "Save it as text or as CSV"),
-        ("cut.gz", gzip.compress(TEXT.encode())[:-20], r"Cannot read .*cut\.gz"),
+        ("cut.gz", gzip.compress(TEXT.encode(), mtime=0)[:-20], r"Cannot read .*cut\.gz"),
         ("deep.zip", nested(5), "inside over 4 archives"),
     ],
     ids=lambda value: str(value)[:12],
@@ -231,7 +231,7 @@ def test_a_bad_item_is_named(package, item):
     [
         ("large.txt", b"\xff" * 2000, r"large\.txt is over the limit"),  # So it was not read.
         ("large.zip", zipped("text.txt", b"\xff" * 2000), r"text\.txt is over the limit"),
-        ("small.gz", gzip.compress(b" " * 2000), "corpus is over the limit"),
+        ("small.gz", gzip.compress(b" " * 2000, mtime=0), "corpus is over the limit"),
         ("line.jsonl", json.dumps({"text": "a " * 60}), "a line of over 100 characters"),
     ],
     ids=lambda value: str(value)[:12],

@@ -44,7 +44,7 @@ def saved(path, content):
         ("windows.txt", "\ufeff" + TEXT.replace("\n", "\r\n\r\n")),
         ("spaces.txt", TEXT.replace(" ", "\u00a0", 3).replace(" ", "\t").rstrip()),
         ("typeset.txt", unicodedata.normalize("NFD", TEXT).replace("'", "’")),
-        ("text.gz", gzip.compress(TEXT.encode())),
+        ("text.gz", gzip.compress(TEXT.encode(), mtime=0)),
         ("text.bz2", bz2.compress(TEXT.encode())),
         ("text.xz", lzma.compress(TEXT.encode())),
     ],
@@ -129,7 +129,7 @@ def test_stop_words_kept_words_and_contexts(tmp_path):
         (b"each word once", "min_count=5"),
         (TEXT.encode("cp1252"), r"bad\.txt is not text.*`encoding`"),
         (TEXT.encode("utf-16-le").replace(b"\xe9", b"e"), "NUL"),
-        (gzip.compress(TEXT.encode())[:-12], r"Cannot read .*bad\.txt"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-12], r"Cannot read .*bad\.txt"),
         ("我喜欢喝咖啡。你呢".encode(), "without spaces"),
     ],
 )

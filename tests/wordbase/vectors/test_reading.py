@@ -39,7 +39,7 @@ def test_gensims_files(name, tmp_path):
     "content",
     [
         GLOVE,
-        gzip.compress(GLOVE.encode()),
+        gzip.compress(GLOVE.encode(), mtime=0),
         f"\ufeff6 3\n{GLOVE}\n".replace("\n", " \r\n"),
         GLOVE.replace(" ", "\t").rstrip(),
         GLOVE + "the 9 9 9\n",
@@ -75,7 +75,7 @@ def test_words_may_hold_spaces(read):
         (b"1 1\na \0\0\x80\x3f", "v.txt", "NUL bytes|not text"),
         ("99999999999 9999\na 1", "v.txt", "more than this machine's memory"),
         (b"\xba\x16\x4f\x2f", "v.bin", "For fastText"),
-        (gzip.compress(GLOVE.encode())[:-12], "v.gz", "Cannot read"),
+        (gzip.compress(GLOVE.encode(), mtime=0)[:-12], "v.gz", "Cannot read"),
     ],
 )
 def test_a_spoilt_file_is_refused(read, content, name, message):
