@@ -15,7 +15,7 @@ from firejax.phrases import Phrase
 from firejax.senses import Sense
 from firejax.settings import FireSettings
 from firejax.similarity import Calibration, RadialTable, WordTable, open_table
-from firejax.words import Form
+from firejax.words import Form, Tables
 from wordbase.errors import InputError
 from wordbase.queries.geometry import principal_points
 from wordbase.queries.growing import GrowingModel
@@ -251,10 +251,13 @@ class Model(GrowingModel):
     def _taught(self, lesson: "Lesson", progress: bool) -> Self:
         old, settings = self.table, FireSettings.resolve(self.settings)
         if isinstance(old, RadialTable):
-            from firejax.placing import learn
+            from firejax import placing
+
+            rows: Tables = placing.learn(lesson, old, settings, progress)
         else:
-            from firejax.extending import learn
-        rows = learn(lesson, old, settings, progress)
+            from firejax import extending
+
+            rows = extending.learn(lesson, old, settings, progress)
         added = len(lesson.vocabulary) - len(self)
 
         def grown(table: np.ndarray, learned: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def find(phrase: Phrase, topn: int) -> list[Sense]:
             (
                 group,
                 len(group),
-                model.table.meeting_points(phrase.ids, phrase.weights, group[:topn]),
+                model.table.meeting_points(phrase.ids, phrase.weights, group[: RULE.words]),
             )
             for group in neighbor_groups.find(phrase)
         ]

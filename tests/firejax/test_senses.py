@@ -25,6 +25,12 @@ def test_other_words_have_one(ambiguous):
         assert (set(only), only.weight) == (set(planted.TOPICS[3]) - {word}, 1)
 
 
+def test_the_weights_do_not_depend_on_how_many_words_are_listed(ambiguous):
+    bare, full = (ambiguous.senses("bank", topn) for topn in (0, 100))
+    assert bare == [[], []]
+    assert [sense.weight for sense in bare] == [sense.weight for sense in full]
+
+
 def test_a_planar_field_has_senses_too():
     model = firejax.train(planted.with_bank(), field="planar", pairs=600_000, progress=False)
     senses = [set(sense) - {"the"} for sense in model.senses("bank")]

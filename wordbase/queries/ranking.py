@@ -17,7 +17,7 @@ def checked_topn(topn: object) -> int:
 
 def highest(scores: Float[np.ndarray, "words"], count: int) -> list[int]:
     """The positions of the `count` highest scores, highest first. Ties go to the earlier one."""
-    cut = max(len(scores) - count, 0)
+    cut = max(len(scores) - max(count, 1), 0)
     candidates = np.flatnonzero(scores >= np.partition(scores, cut)[cut])
     return candidates[np.argsort(-scores[candidates], kind="stable")[:count]].tolist()
 
