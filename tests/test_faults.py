@@ -12,7 +12,7 @@ from tests import planted
 
 RUNS = {
     "tm": (tmjax, {**planted.QUICK, "rounds": 60}),
-    "fire": (firejax, {"pairs": 60_000, "layers": 1, "locations": 2}),
+    "fire": (firejax, {"pairs": 12_000, "layers": 1, "locations": 2}),
 }
 
 

@@ -66,6 +66,8 @@ def test_a_planar_run_goes_on_by_the_command_that_began_it(tmp_path):
     [checkpoint] = run.glob("checkpoint-*")
     facts = json.loads((checkpoint / "manifest.json").read_text())
     (checkpoint / "manifest.json").write_text(json.dumps(facts | {"done": facts["done"] // 2}))
+    count = checkpoint / "optimizer.0.1.count.npy"  # The learning rate follows it.
+    np.save(count, np.load(count) // 2)
     given = {"layers": 2, "locations": 2, "pairs": 100_000, "batch_size": 40_960}
     for _ in range(2):  # The second time, the folder has today's format.
         model = firejax.train(None, run, progress=False, **given)

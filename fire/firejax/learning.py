@@ -1,5 +1,6 @@
 """FIRE's training step: pure functions over a `State`."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -49,13 +50,18 @@ def init(
     Returns:
       The network's variables, and the optimiser's state.
     """
-    ids, start = jnp.zeros(1, int), index.start if index else {}
-    variables = dict(jax.jit(network.init)(key, ids, ids))
+    variables, start = _random_variables(key, network), index.start if index else {}
     variables["params"] = {
         name: jnp.array(start[name]) if name in start else table
         for name, table in variables["params"].items()
     }
     return State(variables, optimizer.init(variables))
+
+
+@functools.partial(jax.jit, static_argnames="network")
+def _random_variables(key: PRNGKeyArray, network: Fire) -> Variables:
+    ids = jnp.zeros(1, int)
+    return dict(network.init(key, ids, ids))
 
 
 def pair_losses(sims: Array, labels: Array, method: Method) -> Array:
