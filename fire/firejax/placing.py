@@ -42,10 +42,8 @@ def learn(lesson: Lesson, table: WordTable, settings: FireSettings, progress: bo
         heights += ppmi[:, ids] @ table.fields_at(points, ids).T
     # Whitening takes weight off broad subjects, in which the neighbours of any word add up.
     whitening = np.linalg.inv(cosines + _RIDGE * np.eye(len(points), dtype=np.float32))
-    profiles, overlaps = (
-        _PROFILE_LENGTH * units(heights / deviation),
-        topics.overlaps(cosines, stored),
-    )
+    profiles = _PROFILE_LENGTH * units(heights / deviation)
+    overlaps = topics.overlaps(cosines, stored)
     places = topics.pursue(profiles, whitening, overlaps, starts.places_needed(settings))
     placed = starts.on_map(stored, places, settings)
     rows = {name: placed[name] for name in table.tables}

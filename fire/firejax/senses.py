@@ -55,7 +55,7 @@ class Sense(list[str]):
 
 
 def find(phrase: Phrase, topn: int) -> list[Sense]:
-    """Each sense with up to `topn` words, the heaviest first."""
+    """Each sense with up to `topn` words. For a radial field, the heaviest comes first."""
     model, topn = phrase.model, checked_topn(topn)
     if isinstance(model.table, RadialTable):
         found = _by_location(phrase, topn)

@@ -115,10 +115,8 @@ def _update(
     """Each update has its own key, so a run can stop after any."""
     layout, network = job
     plan = network.settings.plan(network.vocab_size)
-    optimizer, share = (
-        optimizers.choose(network.settings, plan.updates),
-        layout.share(plan.micro_batches),
-    )
+    optimizer = optimizers.choose(network.settings, plan.updates)
+    share = layout.share(plan.micro_batches)
     batch = sampling.sample(jax.random.fold_in(key, number), index, network.settings, share)
     differentiate = functools.partial(learning.loss_and_gradient, share=share)
     state, info = learning.step(state, batch, network, optimizer, differentiate)

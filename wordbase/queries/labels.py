@@ -13,15 +13,13 @@ def name_points(
     words: Iterable[str],
     points: np.ndarray,
     taken: list[Bbox],
-    most: float = np.inf,
     **style: Any,
 ) -> None:
-    """Names the first words that would cover nothing in `taken`, and adds their boxes to it."""
-    limit = len(taken) + most
+    """Names the words that would cover nothing in `taken`, and adds their boxes to it."""
     for word, (x, y) in zip(words, points, strict=True):
         name = axes.annotate(word, (x, y), (0, 3), textcoords="offset points", ha="center", **style)
         name.set(parse_math=False, in_layout=False)
-        if len(taken) >= limit or (box := name.get_window_extent()).count_overlaps(taken):
+        if (box := name.get_window_extent()).count_overlaps(taken):
             name.remove()
         else:
             taken.append(box)
