@@ -6,13 +6,8 @@ Without a corpus it makes up Zipf-distributed text. It writes results.json and r
 """
 
 import json
-import resource
-import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from multiprocessing import get_context
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +19,7 @@ import firejax.training
 import tmjax.any_of.training
 import tmjax.paper.training
 from experiments import floors, zipf
+from experiments.timing import covered, in_new_process, peak_bytes, watch_compiling
 from wordbase.errors import InputError
 from wordbase.text.preparing import prepare
 
@@ -61,11 +57,9 @@ def measure(
     make, usual, _ = MODELS[kind]
     settings = usual.resolve(usual, **changes)
     corpus = prepare(paths, settings) if paths else zipf.corpus(tokens, settings)
-    trainer, compiling = make(corpus, settings), []
+    trainer = make(corpus, settings)
     state = trainer.layout.spread(trainer.start())
-    jax.monitoring.register_event_time_span_listener(
-        lambda event, *span, **_: compiling.append(span) if "/compile/" in event else None
-    )
+    compiling = watch_compiling()
     state, done, metrics = trainer.advance(state, 0)
     first, began = metrics.get("examples", done), time.perf_counter()
     while (took := time.perf_counter() - began) < seconds:
@@ -74,40 +68,16 @@ def measure(
     return {
         "words": words,
         "devices": trainer.layout.mesh.size,
-        "compile_seconds": _covered(compiling),
+        "compile_seconds": covered(compiling),
         "items_a_second": (metrics.get("examples", done) - first) / took,
-        "peak_bytes": _peak_bytes(),
+        "peak_bytes": peak_bytes(),
         "least_cost": floors.least_cost(settings, words, literals)._asdict(),
     }
-
-
-def _covered(spans: list[tuple[float, ...]]) -> float:
-    """The length of the union of spans of time. Tracing is reported again for inner functions."""
-    total, reached = 0.0, 0.0
-    for start, stop in sorted(spans):
-        total, reached = total + max(stop - max(start, reached), 0), max(reached, stop)
-    return total
-
-
-def _peak_bytes() -> int:
-    """Of the first device, or on a CPU of the whole process."""
-    if stats := jax.local_devices()[0].memory_stats():
-        return stats["peak_bytes_in_use"]
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 ** (sys.platform != "darwin")
 
 
 def describe_device() -> dict[str, Any]:
     names = {"device": jax.devices()[0].device_kind, "jax": jax.__version__}
     return {**names, "rates": floors.device_rates()._asdict()}
-
-
-def in_new_process(function: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
-    """Each case starts with nothing compiled or allocated, and may run out of memory."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        try:
-            return pool.submit(function, *arguments).result()
-        except (BrokenProcessPool, jax.errors.JaxRuntimeError) as error:
-            return {"error": str(error)}
 
 
 def cases(paths: list[Path], rates: dict[str, float]) -> Iterator[dict[str, Any]]:
