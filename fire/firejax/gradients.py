@@ -4,6 +4,7 @@ Autodiff sums over the locations after each of the many small products. Here eac
 gradient is put together first, and summed once. `d_x` is the loss's gradient by x.
 """
 
+import functools
 from typing import Any
 
 import jax
@@ -16,6 +17,9 @@ from firejax.words import Field, Measure
 from wordbase.arrays import settled
 
 _Saved = tuple[Planar, Measure, list[Layer], Array]
+
+# The moments nearly cancel, so they need more than the 8 or 11 bits of an accelerator's default.
+_matmul = functools.partial(jnp.matmul, precision="highest")
 
 
 def integral(field: Field, measure: Measure) -> Float[Array, "*words"]:
@@ -53,8 +57,8 @@ def _radial_backward(saved: tuple[Radial, Measure], d_integral: Array) -> tuple[
     cubes = cubes.reshape(q.shape)
     c_square, s_square = dot(c, c), dot(s, s)
     # For each bump, sums over the locations, and then the other way round.
-    mass, square, *first = (cubes @ (m * jnp.stack([jnp.ones_like(m), s_square, *s])).T).T
-    base, sharp, *pull = (a * jnp.stack([1 + p * c_square, p, *(p * c)])) @ cubes
+    mass, square, *first = _matmul(cubes, (m * jnp.stack([jnp.ones_like(m), s_square, *s])).T).T
+    base, sharp, *pull = _matmul(a * jnp.stack([1 + p * c_square, p, *(p * c)]), cubes)
     distances = c_square * mass - 2 * dot(c, first) + square
     d_c = -4 * a * p * (c * mass - jnp.stack(first))
     d_field = Radial(
