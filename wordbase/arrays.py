@@ -59,7 +59,8 @@ def update_rows(
     def update_block(table: Array, numbers: Array) -> tuple[Array, Tree]:
         inside = jnp.minimum(numbers, rows - 1)
         new, results = jax.vmap(update)(inside, settled(take(table, inside)))
-        return table.at[numbers].set(new, mode="drop"), results
+        # Unless it knows them to be distinct, a GPU writes narrow integers by compare-and-swap.
+        return table.at[numbers].set(new, mode="drop", unique_indices=True), results
 
     def in_blocks(most: int) -> tuple[Array, Tree]:
         blocks = -(-rows // most)

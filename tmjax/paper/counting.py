@@ -53,7 +53,7 @@ class Events(NamedTuple):
 
 def presence(batch: Example) -> Presence:
     examples = jnp.arange(len(batch.target))
-    plain = batch.present.at[examples, batch.masked].set(True, mode="drop")
+    plain = batch.present.at[examples, batch.masked].set(True, mode="drop", unique_indices=True)
     return Presence(plain, boolean.pack(plain))
 
 
