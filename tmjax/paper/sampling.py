@@ -133,7 +133,9 @@ def _nth_missing(
         missing_before = take(postings, start + jnp.maximum(trial - 1, 0)) - (trial - 1)
         return jnp.where(missing_before <= rank, trial, skipped)
 
-    return rank + jax.lax.fori_loop(0, steps, narrow, jnp.zeros_like(rank))
+    # On a GPU, each turn of a loop costs three launches.
+    unroll = isinstance(steps, int)
+    return rank + jax.lax.fori_loop(0, steps, narrow, jnp.zeros_like(rank), unroll=unroll)
 
 
 def _padded_union(
