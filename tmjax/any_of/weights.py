@@ -37,16 +37,17 @@ def step(
     is_taught = teaches(hashed_bits(key, votes.shape), votes, batch.label, margin)
     change = settled(jnp.where(batch.label, size, -1 * size).astype(weights.dtype) * is_taught)
 
-    def add_to(row: Array) -> Array:
-        changes = jnp.tile(change, len(true)).astype(row.dtype)
-        added = row.at[true.ravel()].add(
-            changes, mode="promise_in_bounds", wrap_negative_indices=False
-        )
-        return added.astype(weights.dtype)
+    def add_to(row: Array, at: Array, mode: str) -> Array:
+        changes = jnp.tile(change, len(at)).astype(row.dtype)
+        added = row.at[at.ravel()].add(changes, mode=mode, wrap_negative_indices=False)
+        return added[:clauses].astype(weights.dtype)
 
-    # A GPU has no atomic addition of 16-bit integers.
-    moved = by_platform(cpu=lambda: add_to(padded), accelerator=lambda: add_to(jnp.int32(padded)))
-    return moved[:-1].clip(-MAX_WEIGHT, MAX_WEIGHT), Info(votes, jnp.sum(true < clauses, axis=0))
+    # A GPU's additions are atomic. It has none for 16 bits, and skips those that change nothing.
+    moved = by_platform(
+        cpu=lambda: add_to(padded, true, "promise_in_bounds"),
+        accelerator=lambda: add_to(jnp.int32(weights), jnp.where(is_taught, true, clauses), "drop"),
+    )
+    return moved.clip(-MAX_WEIGHT, MAX_WEIGHT), Info(votes, jnp.sum(true < clauses, axis=0))
 
 
 def step_size(round_number: ArrayLike) -> Int[Array, ""]:
@@ -66,6 +67,8 @@ def true_clauses(
     if slots > _MOST_COMPARED:
         found = jnp.sort(found, axis=0)
         return found.at[1:].set(jnp.where(found[1:] == found[:-1], clauses, found[1:]))
+    # Without the two barriers, a GPU writes out the result of each comparison.
+    found = jax.lax.optimization_barrier(found)
     padded = settled(jnp.pad(found, ((slots, 0), (0, 0)), constant_values=clauses))
 
     def or_equals_earlier(shift: Array, repeated: Array) -> Array:
@@ -73,7 +76,7 @@ def true_clauses(
 
     repeated = jnp.zeros(found.shape, bool)
     repeated = jax.lax.fori_loop(0, slots, or_equals_earlier, repeated, unroll=_UNROLLED)
-    return settled(jnp.where(repeated, clauses, found))
+    return jax.lax.optimization_barrier(settled(jnp.where(repeated, clauses, found)))
 
 
 def column_type(clauses: int) -> DTypeLike:
