@@ -7,16 +7,14 @@ import jax.extend
 import jax.numpy as jnp
 import pytest
 
-import firejax.training
-import tmjax.any_of.training
-import tmjax.paper.training
+from experiments.compiling import programs
 from tests.scale import cases
 from tmjax import feedback, machine
 from tmjax.any_of import clauses, sampling, swaps, weights
 from tmjax.paper import batched, exact
 from tmjax.paper import sampling as paper_sampling
 from wordbase.randomness import hashed_below, hashed_bits
-from wordbase.sharding import AXIS, Layout
+from wordbase.sharding import AXIS
 
 KEY = jax.random.key(0)
 
@@ -35,36 +33,6 @@ def test_the_accelerators_path_equals_the_cpus(kind, monkeypatch):
     assert chosen
 
 
-def programs(kind, devices):
-    """Each compiled step, with its arguments on a mesh that need not exist."""
-    trainer = cases.trainer(kind)
-    layout = Layout(jax.sharding.AbstractMesh((devices,), (AXIS,)), trainer.layout.specs)
-
-    def placed(spec, leaf):
-        shape = [
-            size + -size % devices * (name == AXIS)
-            for size, name in zip(leaf.shape, [*spec, *leaf.shape], strict=False)
-        ]
-        return jax.ShapeDtypeStruct(
-            shape, leaf.dtype, sharding=jax.NamedSharding(layout.mesh, spec)
-        )
-
-    start = trainer.start()
-    state = jax.tree.map(placed, jax.tree.broadcast(layout.specs, start), start)
-    head = (trainer.job._replace(layout=layout), state)
-    common = (*head, KEY, 0, jax.device_get(trainer.index))
-    if kind != "tm":
-        step = firejax.training._update if kind in cases.FIRES else tmjax.paper.training._round
-        return [(step, common)]
-    module, literals = tmjax.any_of.training, jax.device_get(trainer.literals)
-    return [
-        (module._weight_round, (*common, literals)),
-        (module._clause_round, (*common, literals)),
-        (module._choose_candidates, (*head, literals)),
-        (module._choose_rivals, head),
-    ]
-
-
 def primitives(jaxpr):
     """The equations that an accelerator runs."""
     for equation in jaxpr.eqns:
@@ -77,12 +45,15 @@ def primitives(jaxpr):
 
 @pytest.mark.parametrize("kind", list(cases.SETTINGS))
 def test_steps_lower_for_gpus_and_tpus_and_never_wait_for_the_host(kind):
-    texts = []
-    for step, arguments in programs(kind, devices=4):
+    texts, mesh = [], jax.sharding.AbstractMesh((4,), (AXIS,))
+    for step, arguments in programs(cases.trainer(kind), mesh):
         for platform in ("cuda", "tpu"):
             texts.append(jax.export.export(step, platforms=[platform])(*arguments).mlir_module())
         names = {each.primitive.name for each in primitives(step.trace(*arguments).jaxpr)}
         assert not {name for name in names if name in ("while", "cond") or "callback" in name}
+    if kind == "fire":  # An accelerator would otherwise round the factors to 11 bits or fewer.
+        products = re.findall(r"stablehlo.dot_general.*", texts[0])
+        assert products and all("HIGHEST" in product for product in products)
     if kind == "paper":
         assert re.search(r"dot_general.*xi8>", texts[0])
     if kind in ("paper", "exact"):  # Only votes, and the count of true clauses, are exchanged.
