@@ -3,11 +3,8 @@
 python -m experiments.demo
 """
 
-import bz2
 import tempfile
-from collections.abc import Iterator
 
-from gensim.corpora import wikicorpus
 from gensim.test.utils import datapath
 
 import firejax
@@ -19,16 +16,11 @@ PHRASES = (("moon", "landing"), ("civil", "war"))
 AMBIGUOUS = ("apollo", "mercury")
 
 
-def paragraphs() -> Iterator[str]:
-    with bz2.open(datapath(EXCERPT)) as dump:
-        for _, markup, _ in wikicorpus.extract_pages(dump, filter_namespaces=("0",)):
-            yield from wikicorpus.filter_wiki(markup).splitlines()
-
-
 def main() -> None:
-    text = list(paragraphs())
-    show_clauses(tmjax.train(text))
-    show_fields(firejax.train(text))
+    with tempfile.TemporaryDirectory() as folder:
+        text = tmjax.prepare(datapath(EXCERPT), folder)  # So that the dump is parsed only once.
+        show_clauses(tmjax.train(text))
+        show_fields(firejax.train(text))
 
 
 def show_clauses(model: tmjax.Model) -> None:

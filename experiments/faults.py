@@ -17,7 +17,7 @@ from pathlib import Path
 from absl import app, flags
 
 from experiments import corpora
-from wordbase.runs.storage import PARTIAL_PREFIX
+from wordbase.runs.atomic import PARTIAL_PREFIX
 
 KILLS = flags.DEFINE_integer("kills", 20, "How often each run is killed. Half aim at a save.")
 SMALL_DISK = flags.DEFINE_string("small_disk", None, "A folder on a disk of under 2 GB, to fill.")

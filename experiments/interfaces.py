@@ -29,6 +29,7 @@ from experiments import corpora
 from wordbase.evaluation.suite import evaluate
 from wordbase.runs import storage
 from wordbase.text import sentences
+from wordbase.text.settings import ReadingSettings
 from wordbase.vectors.model import Vectors
 
 MODELS = flags.DEFINE_multi_string("model", None, "A model of either kind.", required=True)
@@ -229,7 +230,7 @@ def measure(folder: str, texts: list[str], scratch: Path) -> None:
 
 def main(argv: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)  # Logging would slow gensim down.
-    batches = sentences.read(corpora.paths(argv), "utf-8", "")
+    batches = sentences.read(corpora.paths(argv), ReadingSettings())
     texts = list(itertools.islice(itertools.chain.from_iterable(batches), SENTENCES))
     for folder in MODELS.value:
         with tempfile.TemporaryDirectory() as scratch:

@@ -22,7 +22,7 @@ from wordbase.evaluation import datasets
 from wordbase.evaluation.estimates import Estimate
 from wordbase.evaluation.report import SetScore
 from wordbase.queries.model import MODEL_FOLDER
-from wordbase.runs import storage
+from wordbase.runs import atomic, storage
 from wordbase.runs.run_settings import RunSettings
 from wordbase.runs.storage import Bundle
 from wordbase.text.corpus import Corpus
@@ -154,7 +154,7 @@ class Shelf:
     @property
     def _tokenized(self) -> Path:
         if not (path := self.folder / f"tokens-{self._baseline_digest}.txt").exists():
-            with storage.writing(path, overwrite=True) as partial:
+            with atomic.writing(path, overwrite=True) as partial:
                 baselines.write_tokens(self._corpus, partial)
         return path
 

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import numpy as np
@@ -7,6 +8,7 @@ from gensim.models import KeyedVectors
 
 import tmjax
 from tests import planted
+from wordbase.vectors.model import Vectors
 
 
 def trained(*words):
@@ -89,3 +91,20 @@ def test_fire_gives_parameters_and_never_vectors(fire, tmp_path):
     np.testing.assert_array_equal(saved["x"][3], fire[fire.words[3]].locations)
     with pytest.raises(tmjax.InputError, match="not a dot product"):
         fire.export(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(("name", "start"), [("B.TXT.GZ", b"\x1f\x8b"), ("b.Bin.ZST", b"(\xb5")])
+def test_a_name_in_any_case_is_compressed(tm, tmp_path, name, start):
+    tm.export(tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(start)
+    assert Vectors.read(tmp_path / name).words == tm.words
+
+
+@pytest.mark.parametrize(("kind", "format"), [("tm", "sparse"), ("tm", "bits"), ("fire", None)])
+def test_one_long_word_does_not_swell_an_export(kind, format, request, tmp_path):
+    model = request.getfixturevalue(kind)
+    vocabulary = dataclasses.replace(model.vocabulary, words=("a" * 20_000, *model.words[1:]))
+    long = type(model)(vocabulary, model.arrays, model.settings)
+    long.export(tmp_path / "a.npz", *filter(None, [format]))
+    assert tuple(np.load(tmp_path / "a.npz")["words"]) == long.words
+    assert (tmp_path / "a.npz").stat().st_size < 20_000

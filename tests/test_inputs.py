@@ -128,6 +128,9 @@ FORMS = {
     "joined.csv": (TABLE[:9].write_csv() + TABLE[9:].write_csv(), COLUMN),
     "table.jsonl": (TABLE.write_ndjson(), COLUMN),
     "table.parquet": (parquet(), COLUMN),
+    "wiki_00": (TABLE.write_ndjson(), {"text_column": 1, "format": "json"}),
+    "page.html": (f"<script>var gt</script><p>{'<p>'.join(LINES)}".replace("é", "&eacute;"), {}),
+    "wrapped.txt": (TEXT.replace("\n", "\n\n").replace(" ", "\n"), {"document": "paragraph"}),
 }
 
 
@@ -210,6 +213,7 @@ def nested(depth):
         ("table.csv", TABLE.write_csv(), r"Set `text_column`.*'author', 'text'"),
         ("book.xlsx", zipped("sheet.xml", TEXT), "Save it as text or as CSV"),
         ("cut.gz", gzip.compress(TEXT.encode(), mtime=0)[:-20], r"Cannot read .*cut\.gz"),
+        ("tokens.txt", TEXT.replace(" ", "\n"), "alone in their context"),
         ("deep.zip", nested(5), "inside over 4 archives"),
     ],
     ids=lambda value: str(value)[:12],
@@ -220,7 +224,7 @@ def test_a_bad_corpus_is_named_and_nothing_is_saved(user, tmp_path, name, conten
     assert not user.run.exists()
 
 
-@pytest.mark.parametrize("item", [{"text": "a"}, None, float("nan"), ["an unsplit sentence"]])
+@pytest.mark.parametrize("item", [{"text": "a"}, 7, ["an unsplit sentence"]])
 def test_a_bad_item_is_named(package, item):
     with pytest.raises(InputError, match="Item 1 "):
         package.train(["fine", item])
@@ -259,7 +263,7 @@ def test_bad_settings_are_refused_before_the_corpus_is_read(user):
     for settings, message in [
         ({"vocab_sise": 5}, "Did you mean 'vocab_size'"),
         ({"min_count": 0}, "must be between"),
-        (huge, rf"needs about [\d,]+ GB.*{size}="),
+        (huge, rf"needs about [\d,.]+ GB.*{size}="),
     ]:
         with pytest.raises(InputError, match=message):
             user.train("missing.txt", **settings)

@@ -1,6 +1,7 @@
 """Runs that earlier versions saved. Add a folder for each new format, and never rewrite one.
 
 Each is a finished run on `planted.sentences(60)`, beside the answers that its version gave.
+`prepared` was made from "J. Smith isn't in the U.S. CO₂, H₂O! 3.5mm" and "the".
 """
 
 import json
@@ -13,6 +14,8 @@ import pytest
 import firejax
 import tmjax
 from tests import planted
+from wordbase.text.preparing import prepare
+from wordbase.text.settings import TextSettings
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -93,3 +96,39 @@ def test_a_run_goes_on_with_what_it_has_learned(format, own, tmp_path):
     assert json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])["rounds"] == 42
     assert len(clauses & {frozenset(each.words) for each in after.clauses}) >= len(clauses) - 1
     assert np.corrcoef(rows.ravel(), after.similarity_matrix(before).ravel())[0, 1] > 0.8
+
+
+def test_a_model_of_format_1_keeps_its_tokeniser(tmp_path):
+    old, new = (tmjax.load(SAVED / f"format-{number}/tm") for number in (1, 2))
+    old.save(tmp_path)
+    for model in (
+        old,
+        tmjax.load(tmp_path),
+        old.add_words(["tea₂ cup mug pot"] * 5, progress=False),
+    ):
+        assert model.sentence_similarity("tea₂", "tea") == pytest.approx(1)
+    assert model.words[len(old) :] == ("pot",)
+    assert new.sentence_similarity("tea₂", "tea") == 0
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_prepared_text_gives_the_same_corpus(format):
+    corpus = prepare(SAVED / f"format-{format}/prepared", TextSettings(min_count=1))
+    words = {1: "o h co 5mm", 2: "h2o co2 3.5mm"}[format]
+    assert set(corpus.vocabulary.words) == {
+        "j",
+        "smith",
+        "isn't",
+        "in",
+        "the",
+        "u.s.",
+        *words.split(),
+    }
+    assert (corpus.vocabulary.tokenizer.version, corpus.contexts) == (format, format + 1)
+
+
+def test_a_wild_index_in_format_1_is_reported(tmp_path):
+    model = shutil.copytree(SAVED / "format-1/tm/model", tmp_path / "model")
+    np.save(model / "column_words.npy", np.load(model / "column_words.npy") | 1 << 30)
+    with pytest.raises(tmjax.InputError, match="damaged"):
+        tmjax.load(model)

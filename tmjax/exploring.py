@@ -7,6 +7,8 @@ import numpy as np
 
 from wordbase.explore import page
 from wordbase.text.corpus import Corpus, Source
+from wordbase.text.settings import ReadingSettings
+from wordbase.text.stop_words import StopWords
 
 if TYPE_CHECKING:
     from tmjax.model import Model
@@ -15,14 +17,15 @@ _SENTENCES = 3  # For each clause.
 
 
 def write(
-    model: "Model", path: Path, words: int, corpus: Source | Corpus | None, **reading: str
+    model: "Model", path: Path, words: int, corpus: Source | Corpus | None, reading: ReadingSettings
 ) -> None:
     count, clauses = page.word_count(model, words), model.clauses
+    stopped = StopWords(model.settings.get("stop_words", ()), model.vocabulary.tokenizer.lowercase)
+    quoted = [] if corpus is None else model.pool.sentences(clauses, corpus, _SENTENCES, reading)
     facts = {
         "clauses": list(map(str, clauses)),
         "rates": [model.firing_rate(each.number) for each in clauses],
-        "sentences": corpus is not None
-        and model.pool.sentences(clauses, corpus, _SENTENCES, **reading),
+        "sentences": corpus is not None and [list(map(stopped.elided, each)) for each in quoted],
     }
     rows = model.table.rows[:count]
     # Gaps between clause numbers compress far better than the numbers.

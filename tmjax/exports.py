@@ -4,7 +4,6 @@ import collections
 import json
 import os
 import re
-import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +12,9 @@ import numpy as np
 import scipy
 
 from wordbase.errors import InputError
-from wordbase.runs import storage
+from wordbase.queries import npz
+from wordbase.runs import atomic
+from wordbase.text import files
 
 if TYPE_CHECKING:
     from tmjax.model import Model
@@ -26,7 +27,6 @@ _SUFFIXES = {
     ".npz": "sparse",
     ".json": "clauses",
 }
-_COMPRESSED = (".gz", ".bz2", ".xz")
 _PROJECTOR_CONFIG = """embeddings {
   tensor_name: "words"
   tensor_path: "vectors.tsv"
@@ -38,29 +38,26 @@ _PROJECTOR_CONFIG = """embeddings {
 def write(
     model: "Model", path: str | os.PathLike[str], format: str | None, overwrite: bool
 ) -> None:
-    name = Path(Path(path).name.lower())
-    is_compressed = name.suffix in _COMPRESSED
-    format = format or _SUFFIXES.get((name.with_suffix("") if is_compressed else name).suffix)
+    suffix, compression = files.suffixes(os.fspath(path))
+    format = format or _SUFFIXES.get(suffix)
     if format not in FORMATS:
         raise InputError(
             f"Name the format, one of {', '.join(FORMATS)}, or end the file's name in one of "
             f"{', '.join(_SUFFIXES)}."
         )
-    if is_compressed and not format.startswith("word2vec"):
-        raise InputError(f"Only word2vec files can be compressed. Leave out {name.suffix}.")
-    with storage.writing(path, overwrite) as partial:
+    if compression and not format.startswith("word2vec"):
+        raise InputError(f"Only word2vec files can be compressed. Leave out .{compression}.")
+    with atomic.writing(path, overwrite, is_folder=format == "projector") as partial:
         FORMATS[format](model, partial)
 
 
 def _word2vec(model: "Model", path: Path, *, binary: bool = False) -> None:
-    from xopen import xopen
-
     rows = (
         (row.astype("<f4").tobytes() + b"\n" for block in _blocks(model) for row in block)
         if binary
         else _lines(model, " ")
     )
-    with xopen(path, "wb") as file:
+    with files.create(path) as file:
         file.write(f"{len(model)} {len(model.clauses)}\n".encode())
         for word, row in zip(_unspaced(model), rows, strict=True):
             file.write(f"{word} ".encode() + row)
@@ -71,17 +68,14 @@ def _sparse(model: "Model", path: Path, *, binary: bool = False) -> None:
         scipy.sparse.save_npz(
             file, model.binary_embedding if binary else model.embedding, compressed=False
         )
-    with (
-        zipfile.ZipFile(path, "a") as archive,
-        archive.open("words.npy", "w", force_zip64=True) as member,
-    ):
-        np.save(member, np.array(model.words))
+    npz.add_words(path, model.words)
 
 
 def _bits(model: "Model", path: Path) -> None:
     bits = np.concatenate([np.packbits(block > 0, axis=1) for block in _blocks(model)])
     with path.open("wb") as file:
-        np.savez(file, bits=bits, clauses=len(model.clauses), words=np.array(model.words))
+        np.savez(file, bits=bits, clauses=len(model.clauses))
+    npz.add_words(path, model.words)
 
 
 def _projector(model: "Model", folder: Path) -> None:
@@ -108,13 +102,12 @@ def _blocks(model: "Model") -> Iterator[np.ndarray]:
 
 
 def _lines(model: "Model", separator: str) -> Iterator[bytes]:
-    import polars as pl
-
+    """Weights are small integers, so each is spelt once and then looked up."""
+    heaviest = int(model.table.rows.data.max(initial=0))
+    spellings = np.array([f"{weight}{separator}" for weight in range(heaviest + 1)], bytes)
     for block in _blocks(model):
-        text = pl.DataFrame(block, orient="row").write_csv(
-            include_header=False, separator=separator
-        )
-        yield from text.encode().splitlines(keepends=True)
+        for row in block:
+            yield spellings.take(row).tobytes().translate(None, b"\0")[:-1] + b"\n"
 
 
 def _unspaced(model: "Model") -> list[str]:

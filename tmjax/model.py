@@ -27,10 +27,11 @@ from wordbase.queries.geometry import units
 from wordbase.queries.growing import GrowingModel
 from wordbase.queries.model import PAGE_WORDS
 from wordbase.queries.ranking import checked_topn
-from wordbase.runs import storage
+from wordbase.runs import atomic
 from wordbase.text import bags
 from wordbase.text.bags import Text
 from wordbase.text.corpus import Corpus, Source
+from wordbase.text.settings import ReadingSettings
 from wordbase.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -137,16 +138,14 @@ class Model(GrowingModel):
         clause: int | str | Clause,
         corpus: Source | Corpus | None = None,
         sentences: int = 5,
-        *,
-        encoding: str = "utf-8",
-        text_column: str = "",
+        **reading: Any,
     ) -> ClauseExplanation:
         """The words that a clause votes for, its firing rate, and sentences of `corpus` that match.
 
         `clause` is a number, a `Clause` or a word that it holds. `corpus` is anything that `train`
-        reads, or a work folder.
+        reads, with the same `encoding`, `text_column`, `format` and `document`, or a work folder.
         """
-        found, reading = self.pool.find(clause), {"encoding": encoding, "text_column": text_column}
+        found, settings = self.pool.find(clause), ReadingSettings.resolve(reading)
         column = self.table.columns[:, [found.number]]
         order = np.argsort(-column.data.astype(np.int64), kind="stable")
         ids = column.indices[order]
@@ -154,9 +153,7 @@ class Model(GrowingModel):
         linked = zip(ids.tolist(), column.data[order].tolist(), inferred.tolist(), strict=True)
         words = tuple(WeightedWord(self.words[at], *link) for at, *link in linked)
         count = checked_topn(sentences)
-        matches = (
-            [] if corpus is None else self.pool.sentences([found], corpus, count, **reading)[0]
-        )
+        matches = [] if corpus is None else self.pool.sentences([found], corpus, count, settings)[0]
         return ClauseExplanation(found, self.firing_rate(found.number), words, tuple(matches))
 
     def firing_rate(self, number: int) -> float | None:
@@ -182,13 +179,6 @@ class Model(GrowingModel):
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             list(threads.map(fill, range(0, len(vectors), _BLOCK_TEXTS)))
         return vectors
-
-    def sentence_similarities(
-        self, firsts: Iterable[Text], seconds: Iterable[Text]
-    ) -> Float[np.ndarray, "pairs"]:
-        """The cosines of the texts' vectors."""
-        vectors = self.encode(bags.as_pairs(firsts, seconds))
-        return np.minimum(np.vecdot(*np.split(vectors, 2)), 1)
 
     def explain_sentences(self, first: Text, second: Text) -> PairExplanation:
         """The clauses that make up `sentence_similarity`, and those that set the texts apart."""
@@ -227,20 +217,18 @@ class Model(GrowingModel):
         *,
         words: int = PAGE_WORDS,
         corpus: Source | Corpus | None = None,
-        encoding: str = "utf-8",
-        text_column: str = "",
         overwrite: bool = False,
+        **reading: Any,
     ) -> None:
         """Writes one HTML file that explores the most frequent `words`, and works offline.
 
-        It quotes no text, unless a `corpus` is given to take each clause's sentences from.
+        It quotes no text, unless a `corpus` is given to take each clause's sentences from. That
+        is read as in `explain_clause`, and the model's stop words are left out of the quotations.
         """
         from tmjax import exploring
 
-        with storage.writing(path, overwrite) as partial:
-            exploring.write(
-                self, partial, words, corpus, encoding=encoding, text_column=text_column
-            )
+        with atomic.writing(path, overwrite) as partial:
+            exploring.write(self, partial, words, corpus, ReadingSettings.resolve(reading))
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
@@ -255,10 +243,11 @@ class Model(GrowingModel):
     def _distinct(self, words: Iterable[str]) -> Int[np.ndarray, "words"]:
         return np.array(list(dict.fromkeys(self.vocabulary.ids(words))), np.int64)
 
-    def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
-        ids = np.array(list(terms), np.int64)
-        shares = np.array(list(terms.values())) * self.table.scales[ids]
-        return self.table.against_all((shares[:, None] * self.table.dense(ids)).sum(axis=0))
+    def _text_similarities(self, texts: list[Text]) -> Float[np.ndarray, "pairs"]:
+        return np.minimum(np.vecdot(*np.split(self.encode(texts), 2)), 1)
+
+    def _scores(self, terms: dict[int, float], vector: Any = 0) -> Float[np.ndarray, "words"]:
+        return self.table.against_all(self.table.unit_sum(terms) + vector)
 
     def _extended(self, *arguments: Any, **options: Any) -> Self:
         if Form.ALL in self.pool.forms:
@@ -284,9 +273,10 @@ class Model(GrowingModel):
 
 
 def _from_format_1(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Format 1 had one flag for the form of all clauses, and no inferred weights."""
+    """Format 1 had one flag for the form of all clauses, and no inferred weights or checksums."""
     if "is_any_of" not in arrays:
         return arrays
+    table.check_bounds(arrays)
     form, count = Form.ANY if arrays["is_any_of"] else Form.ALL, len(arrays["clause_starts"]) - 1
     return {name: array for name, array in arrays.items() if name != "is_any_of"} | {
         "clause_forms": np.full(count, form.name),

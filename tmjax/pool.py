@@ -13,6 +13,7 @@ from tmjax.forms import Form
 from wordbase.errors import InputError
 from wordbase.text import bags
 from wordbase.text.corpus import Corpus, Source
+from wordbase.text.settings import ReadingSettings
 from wordbase.text.vocabulary import Vocabulary
 
 SAMPLE_TOKENS = 4_000_000  # The text that firing rates are measured on.
@@ -138,14 +139,18 @@ class Pool:
         return scipy.sparse.csc_array(layout, (len(self.vocabulary), len(self._starts) - 1))
 
     def sentences(
-        self, clauses: Sequence[Clause], corpus: Source | Corpus, count: int, **reading: str
+        self,
+        clauses: Sequence[Clause],
+        corpus: Source | Corpus,
+        count: int,
+        settings: ReadingSettings,
     ) -> list[list[str]]:
         """For each clause, the first `count` different sentences that make it true."""
         from wordbase.text import sentences
 
         found: list[dict[str, None]] = [{} for _ in clauses]
         searched = 0
-        for batch in sentences.read(corpus, **reading):
+        for batch in sentences.read(corpus, settings):
             true = self.truth(bags.sequences(batch, self.vocabulary))
             for clause, own in zip(clauses, found, strict=True):
                 for row in true.indices[

@@ -115,7 +115,9 @@ class TMSettings(RunSettings):
             slots = 2 * self.window + 2
             # Weights, a copy and their links; each literal's trials; and a block of batches.
             per_word = 4 * min(self.clauses, 3 * literals) + 4096
-            return words * per_word + literals * slots * 256 + 2048 * self.windows_in_batch * slots
+            trials = literals * slots * 256 + 2048 * self.windows_in_batch * slots
+            basis = 8 * min(words, 8192) * min(self.clauses, 3 * literals) * (self.smoothing != 0)
+            return words * per_word + max(trials, basis)  # The second is for smoothing, at the end.
         batch = min(self.windows_in_batch, words)
         per_clause = 12 * words + 8 * literals + 16 * batch
         return self.clauses * per_clause + batch * (4 * literals + 64 * self.accumulation)

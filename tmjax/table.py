@@ -11,6 +11,7 @@ Ids = Int[np.ndarray, "ids"] | Sequence[int]
 
 _BLOCK = 512  # Rows that are widened at once.
 _BLOCK_LINKS = 1 << 19  # Links that stay in the cache while they are widened and summed.
+_BLOCK_TERMS = 2048  # Words of texts whose rows are copied at once.
 _BY_WORD = ("weights", "weight_clauses", "word_starts")
 _BY_CLAUSE = ("column_weights", "column_words", "column_starts")
 
@@ -26,6 +27,15 @@ def to_arrays(links: "scipy.sparse.csr_array") -> dict[str, np.ndarray]:
     norms = np.sqrt(np.concatenate([block.power(2, np.float64).sum(axis=1) for block in blocks]))
     arrays = dict(zip(_BY_WORD + _BY_CLAUSE, parts, strict=True))
     return arrays | {"norms": norms, "inferred": np.packbits(links.data < 0)}
+
+
+def check_bounds(arrays: Mapping[str, np.ndarray]) -> None:
+    """SciPy trusts an index, so a damaged one would crash the process."""
+    for own, other in ((_BY_WORD, _BY_CLAUSE), (_BY_CLAUSE, _BY_WORD)):
+        _, indices, starts = (arrays[name] for name in own)
+        largest = indices.view(f"u{indices.itemsize}").max(initial=0)
+        if largest >= max(len(arrays[other[2]]) - 1, 1) or (np.diff(starts) < 0).any():
+            raise ValueError(f"{own[1]} or {own[2]} points outside the table")
 
 
 class WeightTable:
@@ -106,14 +116,27 @@ class WeightTable:
         products = sum(self.columns[:, part] @ unit[part] for part in np.array_split(used, parts))
         return np.clip(products * self.scales, -1, 1)
 
+    def unit_sum(self, terms: Mapping[int, float]) -> Float[np.ndarray, "clauses"]:
+        """A weighted sum of words' unit rows."""
+        total = np.zeros(self.rows.shape[1])
+        for word, weight in terms.items():
+            clauses, weights = self._links(word)
+            total[clauses] += weight * self.scales[word] * weights
+        return total
+
     def sums(self, shares: "scipy.sparse.csr_array") -> Float[np.ndarray, "texts clauses"]:
         """For each row of `shares`, which is texts by words, the weighted sum of the unit rows."""
-        found = self.rows[shares.indices]
-        scales = np.float32(shares.data * self.scales[shares.indices])
-        values = scales.repeat(np.diff(found.indptr)) * found.data
-        # Rows that lie end to end are one row with repeated columns, which `toarray` adds up.
-        layout = (values, found.indices, found.indptr[shares.indptr])
-        return scipy.sparse.csr_array(layout, (shares.shape[0], found.shape[1])).toarray()
+        shape = (shares.shape[0], self.rows.shape[1])
+        totals = np.zeros(shape, np.float32)
+        for first in range(0, shares.nnz, _BLOCK_TERMS):
+            words, weights = (each[first:][:_BLOCK_TERMS] for each in (shares.indices, shares.data))
+            found = self.rows[words]
+            scales = np.float32(weights * self.scales[words])
+            values = scales.repeat(np.diff(found.indptr)) * found.data
+            # Rows that lie end to end are one row with repeated columns, which `toarray` adds up.
+            starts = found.indptr[np.clip(shares.indptr - first, 0, len(words))]
+            totals += scipy.sparse.csr_array((values, found.indices, starts), shape).toarray()
+        return totals
 
     def _links(self, word: int) -> tuple[np.ndarray, np.ndarray]:
         """A word's clauses and weights. SciPy takes far longer to index a row than to read it."""

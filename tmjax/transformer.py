@@ -1,7 +1,7 @@
 """Texts as clause weights, for scikit-learn."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -42,7 +42,7 @@ class ClauseVectorizer(TransformerMixin, BaseEstimator):
     def fit_transform(
         self, X: Iterable[Text], y: object = None
     ) -> Float[np.ndarray, "texts clauses"]:
-        texts = as_texts(X)  # A generator can be read only once.
+        texts = list(X) if isinstance(X, Iterator) else X  # A generator can be read only once.
         return self.fit(texts).transform(texts)
 
     def transform(self, X: Iterable[Text]) -> Float[np.ndarray, "texts clauses"]:

@@ -6,6 +6,8 @@ import errno
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+_LONGEST_TYPO = 100  # Comparing two spellings takes the square of their length.
+
 
 class InputError(ValueError):
     """A file, a setting or a query is at fault. The message names the cause and the remedy."""
@@ -32,6 +34,8 @@ def as_list(items: Iterable[Any], name: str) -> list[Any]:
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """Returns a sentence that offers near spellings of `name`, or nothing if there are none."""
+    if len(name) > _LONGEST_TYPO:
+        return ""
     near = difflib.get_close_matches(name, list(known), n=3, cutoff=0.7)
     return f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
 
@@ -42,7 +46,8 @@ def writing_in(folder: object, remedy: str = "Make room there, and try again") -
     try:
         yield
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if not is_full or isinstance(error.__cause__, OSError):  # Or it names the disk already.
             raise
         raise OSError(
             error.errno, f"Cannot write in {folder}: {error.strerror}. {remedy}."

@@ -1,5 +1,6 @@
 """The `firejax` command."""
 
+import collections
 import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
 
 def _phrase(model: Model, text: str) -> Phrase:
     """One word, or the sum of several between spaces. An unknown word is an error."""
-    first, *rest = [text] if text in model else text.split() or [text]
-    return sum((model[word] for word in rest), model[first])
+    ids = model.vocabulary.ids([text] if text in model else text.split() or [text])
+    return Phrase(model, collections.Counter(model.words[at] for at in ids))
 
 
 def _define_senses(values: flags.FlagValues, _: Sequence[str]) -> None:

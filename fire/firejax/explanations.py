@@ -64,15 +64,22 @@ def words_at(point: Float[np.ndarray, "dim"], besides: Phrase) -> tuple[str, ...
     return tuple(besides.model.words[at] for at in senses.telling(heights, RULE.words))
 
 
+def _terms(phrase: Phrase, other: Phrase) -> Float[np.ndarray, "points"]:
+    """The mass at each of a phrase's locations, times the other's field there."""
+    masses = phrase.masses
+    on_grid = phrase.model.table.grid_terms(other.ids, other.weights, phrase.ids)
+    if on_grid is None:
+        return masses * other.field(phrase.locations)
+    return (on_grid[-len(masses) // len(phrase.ids) :] * phrase.weights).T.ravel()
+
+
 def of_pair(first: Phrase, second: Phrase) -> PairExplanation:
     """Each location is one term of sim. Those that lie close together count as one place."""
     model, one, other = first.model, first.unit, second.unit
     similarity, places = model.similarity(first, second), []
     if one.weights.any() and other.weights.any():
         points = np.vstack([one.locations, other.locations])
-        terms = np.r_[
-            one.masses * other.field(one.locations), other.masses * one.field(other.locations)
-        ]
+        terms = np.r_[_terms(one, other), _terms(other, one)]
         terms /= np.sqrt(one.calibration.scale * other.calibration.scale)
         largest = np.array(highest(abs(terms), RULE.most_locations))
         for group in clusters(-scipy.spatial.distance.pdist(points[largest]), -RULE.distance):

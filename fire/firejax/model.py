@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -17,12 +17,12 @@ from firejax.settings import FireSettings
 from firejax.similarity import Calibration, RadialTable, WordTable, open_table
 from firejax.words import Form, Tables
 from wordbase.errors import InputError
+from wordbase.queries import npz
 from wordbase.queries.geometry import principal_points
 from wordbase.queries.growing import GrowingModel
 from wordbase.queries.model import PAGE_WORDS
 from wordbase.queries.ranking import highest
-from wordbase.runs import storage
-from wordbase.text import bags
+from wordbase.runs import atomic
 from wordbase.text.bags import Text
 from wordbase.text.vocabulary import Vocabulary
 
@@ -103,13 +103,6 @@ class Model(GrowingModel):
                 return 0.0
             return float(one.calibration.compare(self.sim(one, other), other.calibration))
         return super().similarity(first, second)
-
-    def sentence_similarities(
-        self, firsts: Iterable[Text], seconds: Iterable[Text]
-    ) -> Float[np.ndarray, "pairs"]:
-        """The `similarity` of two `sentence`s, over the geometric mean of theirs to themselves."""
-        shares = sentences.shares(bags.as_pairs(firsts, seconds), self.vocabulary)
-        return sentences.similarities(self.table, shares)
 
     def similarities(self, word: "str | Phrase") -> Float[np.ndarray, "words"]:
         """The similarity of a word or a phrase to every word."""
@@ -205,8 +198,10 @@ class Model(GrowingModel):
                 "Export their parameters to a .npz file."
             )
         saved: dict[str, Any] = {**self.table.form._asdict(), **self.arrays}
-        with storage.writing(path, overwrite) as partial, partial.open("wb") as file:
-            np.savez(file, words=np.array(self.words), **saved)
+        with atomic.writing(path, overwrite) as partial:
+            with partial.open("wb") as file:
+                np.savez(file, **saved)
+            npz.add_words(partial, self.words)
 
     def explore(
         self, path: str | os.PathLike[str], *, words: int = PAGE_WORDS, overwrite: bool = False
@@ -214,11 +209,26 @@ class Model(GrowingModel):
         """Writes one HTML file that explores the most frequent `words`, and works offline."""
         from firejax import exploring
 
-        with storage.writing(path, overwrite) as partial:
+        with atomic.writing(path, overwrite) as partial:
             exploring.write(partial, self, words)
 
-    def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
+    def _text_similarities(self, texts: list[Text]) -> Float[np.ndarray, "pairs"]:
+        """The `similarity` of two `sentence`s, over the geometric mean of theirs to themselves."""
+        return sentences.similarities(self.table, sentences.shares(texts, self.vocabulary))
+
+    def _scores(self, terms: dict[int, float], vector: Any = 0) -> Float[np.ndarray, "words"]:
         return self.similarities(self._phrase(terms))
+
+    def _total_similarities(self, ids: Int[np.ndarray, "ids"]) -> Float[np.ndarray, "ids"]:
+        offsets, scales = self.calibration.of(ids)
+        weights = 1 / np.sqrt(scales)
+        offsets = (offsets * weights.sum() + offsets @ weights) / 2
+        return weights * (self.table.phrase_sims(ids, weights, ids) - offsets)
+
+    def _checked_vector(self, vector: np.ndarray) -> NoReturn:
+        raise InputError(
+            "FIRE's words are not vectors. Add them as phrases: model['king'] - model['man']."
+        )
 
     def _nearest(self, terms: dict[int, float], count: int) -> list[tuple[int, float]]:
         """Where sim has upper bounds, only the words that could be among the nearest are scored."""

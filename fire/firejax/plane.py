@@ -62,11 +62,12 @@ class Bounds:
         return (x[:, :, None] + y[:, None, :]).reshape(len(x), -1)
 
 
-def convolved_sims(
+def convolved_terms(
     phrase: Words, weights: Float[np.ndarray, "terms"], others: Words
-) -> Float[np.ndarray, "others"]:
-    """A long phrase's sim with each of many words, in time that follows the sum of their numbers.
+) -> Float[np.ndarray, "layers+locations others"]:
+    """What each bump and each location of many words adds to their sim with a long phrase.
 
+    The time follows the sum of the two numbers of words, not their product.
     Points are spread onto the nodes of a grid, and bumps also between two of a few widths. Each
     width is then one convolution for the phrase's field, and one for its measure.
     """
@@ -102,7 +103,7 @@ def convolved_sims(
         sides[2].weights * (bumps @ np.ravel(integrals)),
         sides[3].weights * (locations @ scipy.fft.irfft2(field, size)[grid].ravel()),
     ]
-    return terms.reshape(-1, others.measure.masses.shape[1]).sum(axis=0)
+    return terms.reshape(-1, others.measure.masses.shape[1])
 
 
 class _Weighted(NamedTuple):

@@ -1,6 +1,7 @@
 """Other scores of a pair than `similarity`, in the form that evaluation takes."""
 
 import dataclasses
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,8 @@ class Raw:
     model: "Model"
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "model":  # Asked of a copy before it has a model.
+            raise AttributeError(name)
         return getattr(self.model, name)
 
     def __contains__(self, word: object) -> bool:
@@ -34,8 +37,10 @@ class Raw:
     def sentence_similarities(
         self, firsts: Iterable[Text], seconds: Iterable[Text]
     ) -> Float[np.ndarray, "pairs"]:
-        shares = sentences.shares(bags.as_pairs(firsts, seconds), self.vocabulary)
-        return sentences.sims(self.table, shares)
+        blocks = (
+            sentences.shares(each, self.vocabulary) for each in bags.in_pairs(firsts, seconds)
+        )
+        return np.concatenate([sentences.sims(self.table, shares) for shares in blocks])
 
 
 class Standardised(Raw):
@@ -59,7 +64,8 @@ class Standardised(Raw):
         self, firsts: Iterable[Text], seconds: Iterable[Text]
     ) -> Float[np.ndarray, "pairs"]:
         """The exponential of r over each sentence's mean |r| with all the sentences."""
-        shares = sentences.shares(bags.as_pairs(firsts, seconds), self.vocabulary)
+        [texts] = bags.in_pairs(firsts, seconds, sys.maxsize)
+        shares = sentences.shares(texts, self.vocabulary)
         used = np.unique(shares.indices)
         if not used.size:
             return np.zeros(shares.shape[0] // 2)

@@ -126,6 +126,10 @@ class WordTable:
         """At least `phrase_sims` with every word, or None if that is as quick to compute."""
         return None
 
+    def grid_terms(self, ids: Ids, weights: Weights, others: Ids) -> np.ndarray | None:
+        """`plane.convolved_terms`, or None if the exact terms are as quick to compute."""
+        return None
+
     def _or_all(self, ids: Ids | None) -> Ids:
         return range(self.size) if ids is None else ids
 
@@ -166,13 +170,14 @@ class RadialTable(WordTable):
         return Calibration.from_own_sims(self.phrase_sims(ids, weights, ids) @ weights)
 
     def phrase_sims(self, ids: Ids, weights: Weights, others: Ids | None = None) -> Weights:
-        wanted = self._or_all(others)
-        is_short = len(ids) * len(wanted) < _GRID_PAIRS + _GRID_PAIRS_A_WORD * (
-            len(ids) + len(wanted)
-        )
-        if is_short or self.dim != 2:
-            return super().phrase_sims(ids, weights, others)
-        return plane.convolved_sims(self.lookup(ids), weights, self.lookup(np.asarray(wanted)))
+        terms = self.grid_terms(ids, weights, self._or_all(others))
+        return super().phrase_sims(ids, weights, others) if terms is None else terms.sum(axis=0)
+
+    def grid_terms(self, ids: Ids, weights: Weights, others: Ids) -> np.ndarray | None:
+        least = _GRID_PAIRS + _GRID_PAIRS_A_WORD * (len(ids) + len(others))
+        if len(ids) * len(others) < least or self.dim != 2:
+            return None
+        return plane.convolved_terms(self.lookup(ids), weights, self.lookup(np.asarray(others)))
 
     def upper_bounds(self, ids: Ids, weights: Weights) -> Weights | None:
         if self.dim != 2 or self.size < _BOUNDED_WORDS or len(ids) > _BOUNDED_TERMS:

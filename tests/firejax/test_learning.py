@@ -147,10 +147,12 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(tmp_pa
 
 
 @pytest.mark.parametrize(
-    "settings", [{"learning_rate": 3}, {"field": "planar", "learning_rate": 30}], ids=str
+    "settings",
+    [{"learning_rate": 3}, {"learning_rate": 1000}, {"field": "planar", "learning_rate": 30}],
+    ids=str,
 )
 def test_a_run_that_diverges_says_so_though_its_loss_is_finite(settings, tmp_path):
-    with pytest.raises(firejax.InputError, match=r"diverged: the loss went.*learning_rate"):
+    with pytest.raises(firejax.InputError, match=r"diverged: the loss .*learning_rate"):
         firejax.train(planted.sentences(), tmp_path, pairs=20_000, **settings)
     assert not (tmp_path / "model").exists()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import firejax
-from firejax import plane
+from firejax import explanations, plane
 from wordbase.text.tokenizer import Tokenizer
 from wordbase.text.vocabulary import Vocabulary
 
@@ -50,8 +50,8 @@ def test_neighbours_are_exactly_the_nearest(model, topn):
 
 def test_long_texts_are_compared_through_the_grid(model, monkeypatch):
     first, second, calls = model.words[2:1200], model.words[1000:2200], []
-    convolved = plane.convolved_sims
-    monkeypatch.setattr(plane, "convolved_sims", lambda *x: calls.append(1) or convolved(*x))
+    convolved = plane.convolved_terms
+    monkeypatch.setattr(plane, "convolved_terms", lambda *x: calls.append(1) or convolved(*x))
     ids = [model.vocabulary.ids(text) for text in (first, second)]
     (own, shared), (_, other) = [[model.table.cross(a, b).sum() for b in ids] for a in ids]
     expected = shared / np.sqrt(own * other)
@@ -61,3 +61,9 @@ def test_long_texts_are_compared_through_the_grid(model, monkeypatch):
     exact = weights @ model.table.cross(ids[0])
     found = model.table.phrase_sims(ids[0], weights, everyone)
     np.testing.assert_allclose(found, exact, atol=0.02 * exact.max())
+
+
+def test_long_phrases_are_explained_through_the_grid(model):
+    first, second = (model.sentence(model.words[at : at + 900]) for at in (2, 600))
+    found, exact = explanations._terms(first, second), first.masses * second.field(first.locations)
+    assert 0 < abs(found - exact).max() < 0.02 * exact.max()

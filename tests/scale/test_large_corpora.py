@@ -77,6 +77,7 @@ def test_a_full_temporary_disk_is_named(monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", full)
+    monkeypatch.setattr(spooling, "IN_MEMORY", 0)
+    monkeypatch.setattr(tempfile, "TemporaryFile", full)
     with pytest.raises(OSError, match=r"No space.*TMPDIR"):
         tmjax.train(planted.sentences())

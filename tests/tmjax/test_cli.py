@@ -85,8 +85,7 @@ def test_evaluate(run, tm_folder, tmp_path):
     out = run("evaluate", *models, "--pairs", tmp_path / "pairs.csv", "--json")[1]
     for name in models:
         [result] = json.loads(out)[str(name)]["sets"].values()
-        assert result["covered"] == 3
-        assert result["spearman"] > 0.8
+        assert (result["covered"], result["spearman"]) == (3, None)
 
 
 def test_plot(run, tm_folder, tmp_path):

@@ -165,8 +165,9 @@ def test_sentences(tm):
     assert explained.similarity == pytest.approx(
         tm.sentence_similarity("tea with milk", "a boat and a mug"), abs=1e-6
     )
-    with pytest.raises(tmjax.InputError, match="Item 1 of the texts is None"):
-        tm.encode(["tea", None])
+    with pytest.raises(tmjax.InputError, match="Item 1 of the texts is 7"):
+        tm.encode(["tea", 7])
+    assert not tm.encode([None]).any()
 
 
 def test_bad_queries(model):

@@ -38,11 +38,11 @@ def test_clauses_use_only_the_users_literals():
 
 def test_one_word_is_enough():
     assert train(["echo echo"] * 5, rounds=30).most_similar("echo") == []
-    assert train(["echo"] * 5, **planted.QUICK_PAPER).most_similar("echo") == []
+    assert train(["echo echo"] * 5, **planted.QUICK_PAPER).most_similar("echo") == []
 
 
 def test_words_without_neighbors_are_refused():
-    with pytest.raises(tmjax.InputError, match="No two words"):
+    with pytest.raises(tmjax.InputError, match="alone in their context"):
         train(["tea", "coffee"] * 5)
 
 

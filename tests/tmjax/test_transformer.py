@@ -1,5 +1,7 @@
 import pickle
 
+import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -26,4 +28,13 @@ def test_it_trains_on_its_own_texts():
     vectorizer = ClauseVectorizer(config={"clauses": 8})
     assert vectorizer.fit_transform(iter(TEXTS)).shape == (200, 8)
     with pytest.raises(tmjax.InputError, match="a table"):
-        vectorizer.transform(pl.DataFrame({"text": TEXTS}))
+        vectorizer.transform(pl.DataFrame({"text": TEXTS, "label": LABELS}))
+
+
+def test_a_frame_keeps_its_index_and_a_column_is_its_texts(tm):
+    frame = pd.DataFrame({"text": [*TEXTS[:3], None]}, index=range(5, 9))
+    vectorizer = ClauseVectorizer(tm).set_output(transform="pandas")
+    for texts in (frame, frame["text"]):
+        assert vectorizer.fit_transform(texts).index.tolist() == [5, 6, 7, 8]
+    for texts in (frame, frame.to_numpy(), [[text] for text in [*TEXTS[:3], ""]]):
+        np.testing.assert_array_equal(vectorizer.transform(texts), tm.encode([*TEXTS[:3], ""]))

@@ -30,6 +30,8 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
             "A file with two words and a score on each line. Repeat it for more.",
             flag_values=values,
         )
+        text = "A file with four words on each line: a is to b as c is to d. Repeat it for more."
+        flags.DEFINE_multi_string("analogies", [], text, flag_values=values)
         text = "A table or a fastText file of labelled texts to classify. Repeat it for more."
         flags.DEFINE_multi_string("labelled", [], text, flag_values=values)
         for name in ("label", "text"):
@@ -39,7 +41,7 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
             "Vectors from elsewhere, by which to measure how readable clauses and dimensions are."
         )
         flags.DEFINE_string("judge", None, text, flag_values=values)
-        text = "Of the files of pairs, texts and vectors (utf-8)."
+        text = "Of the files of pairs, analogies, texts and vectors (utf-8)."
         flags.DEFINE_string("encoding", "utf-8", text, flag_values=values)
         if scores:
             text = "What to rank pairs of words or sentences by."
@@ -59,7 +61,7 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
 
         sets = suite.expand(values.sets)
         models = {name: opened(Path(name).expanduser()) for name in names}
-        options = ("pairs", "labelled", "encoding", "label_column", "text_column")
+        options = ("pairs", "analogies", "labelled", "encoding", "label_column", "text_column")
         judge = None if values.judge is None else opened(Path(values.judge).expanduser())
         given = {name: getattr(values, name) for name in options}
         reports = suite.compare(models, sets, judge=judge, **given)

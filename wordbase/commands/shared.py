@@ -1,6 +1,7 @@
 """The commands that every kind of model has. Each imports what is slow only when it runs."""
 
 import json
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from absl import flags
 from ml_collections import config_flags
 
-from wordbase.commands.shell import Command
+from wordbase.commands.shell import Command, on_sigterm
 from wordbase.errors import InputError
 from wordbase.queries.model import WordModel
 from wordbase.runs.run_settings import RunSettings
@@ -52,6 +53,8 @@ def train_command(
         flags.DEFINE_integer("process", None, text, lower_bound=0, flag_values=values)
         _define_config(values, words, defaults)
 
+    # A handler cannot run while a device is waited for, and the next run clears its own folder.
+    @on_sigterm(signal.SIG_DFL)
     def run(values: flags.FlagValues) -> None:
         from wordbase.runs import processes
 

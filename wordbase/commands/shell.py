@@ -1,11 +1,14 @@
 """Runs one of a program's commands: flags, help, and errors as one line."""
 
+import contextlib
 import io
 import os
+import signal
 import sys
 import textwrap
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from absl import flags
 
@@ -35,7 +38,8 @@ def main(program: str, commands: Sequence[Command], argv: Sequence[str] | None =
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Words come out the same in every locale.
     try:
-        _dispatch(program, {command.name: command for command in commands}, words)
+        with on_sigterm(lambda number, _: sys.exit(128 + number)):  # So that clean-up runs.
+            _dispatch(program, {command.name: command for command in commands}, words)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,6 +50,15 @@ def main(program: str, commands: Sequence[Command], argv: Sequence[str] | None =
         print(f"{program}: Interrupted.", file=sys.stderr)
         return 130
     return 0
+
+
+@contextlib.contextmanager
+def on_sigterm(handler: Any) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGTERM, handler)
+            stack.callback(signal.signal, signal.SIGTERM, before or signal.SIG_DFL)
+        yield
 
 
 def _dispatch(program: str, commands: dict[str, Command], words: list[str]) -> None:

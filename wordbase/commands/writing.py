@@ -10,8 +10,10 @@ from wordbase.commands.shared import Load
 from wordbase.commands.shell import Command
 from wordbase.errors import InputError
 from wordbase.queries.model import PAGE_WORDS
-from wordbase.runs import storage
+from wordbase.runs import atomic
 from wordbase.text import prepared
+from wordbase.text.formats import FORMATS
+from wordbase.text.settings import DOCUMENTS, ReadingSettings
 
 
 def _define_overwrite(values: flags.FlagValues) -> None:
@@ -21,7 +23,13 @@ def _define_overwrite(values: flags.FlagValues) -> None:
 def define_text(values: flags.FlagValues, purpose: str) -> None:
     flags.DEFINE_multi_string("corpus", [], f"{purpose} Repeat it for more.", flag_values=values)
     flags.DEFINE_string("encoding", "utf-8", "Of that text (utf-8).", flag_values=values)
-    flags.DEFINE_string("text_column", "", "Its column, if it is a table.", flag_values=values)
+    flags.DEFINE_string(
+        "text_column", "", "Its column's name or number, if it is a table.", flag_values=values
+    )
+    text = "Its format, in place of what its name and its first lines suggest."
+    flags.DEFINE_enum("format", None, FORMATS, text, flag_values=values)
+    text = "What a document is. The default is a line, or in hard-wrapped text a paragraph."
+    flags.DEFINE_enum("document", None, DOCUMENTS, text, flag_values=values)
 
 
 def text_paths(values: flags.FlagValues) -> list[Path]:
@@ -29,7 +37,7 @@ def text_paths(values: flags.FlagValues) -> list[Path]:
 
 
 def reading(values: flags.FlagValues) -> dict[str, Any]:
-    return {"encoding": values.encoding, "text_column": values.text_column}
+    return {name: getattr(values, name) for name in vars(ReadingSettings())}
 
 
 def prepare_command() -> Command:
@@ -103,7 +111,7 @@ def plot_command(
         output = Path(values.output).expanduser()
         if output.suffix.lower() not in suffixes:
             raise InputError(f"--output must end in one of {', '.join(suffixes)}.")
-        with storage.writing(output, values.overwrite) as partial:
+        with atomic.writing(output, values.overwrite) as partial:
             draw(values, *given).savefig(partial, dpi=130)
         print(f"Saved {output}.")
 
@@ -124,7 +132,7 @@ def add_command(load: Load) -> Command:
                 "Name the new text with --corpus, and at most one of --words and --update."
             )
         old, options = load(folder), {"min_count": values.min_count, **reading(values)}
-        with storage.writing(output, overwrite=False) as partial:
+        with atomic.writing(output, overwrite=False, is_folder=True) as partial:
             if values.update:
                 new = old.continue_training(text_paths(values), **options)
             else:

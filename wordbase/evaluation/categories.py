@@ -41,7 +41,7 @@ def score(
             units = normalize(np.c_[points(model.similarity_matrix(asked, asked)), 0 * truth])
             hits = np.mean([_hits(units, truth, seed) for seed in range(_SEEDS)], axis=0)
         purity = estimates.bootstrap(estimates.share, hits)
-    return SetScore({"purity": purity}, "words", len(categories), len(words))
+    return SetScore.if_covered({"purity": purity}, "words", len(categories), len(words))
 
 
 def _hits(units: np.ndarray, truth: np.ndarray, seed: int) -> np.ndarray:

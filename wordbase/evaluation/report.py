@@ -1,12 +1,15 @@
 """What an evaluation returns."""
 
 import dataclasses
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
 from wordbase.evaluation.estimates import Estimate
 from wordbase.queries.display import Displayed, Table
 
 Measures = dict[str, Estimate | None]
+
+_FEWEST_ITEMS, _LEAST_SHARE = 30, 0.1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,6 +24,12 @@ class SetScore:
     size: int
     covered: int
 
+    @classmethod
+    def if_covered(cls, measures: Measures, unit: str, size: int, covered: int) -> Self:
+        """A few items of a set say little about it, so they give it no score."""
+        is_enough = covered >= min(size / 2, max(_FEWEST_ITEMS, _LEAST_SHARE * size))
+        return cls(measures if is_enough else dict.fromkeys(measures), unit, size, covered)
+
     def __getitem__(self, measure: str) -> float | None:
         return _value(self.measures[measure])
 
@@ -30,7 +39,10 @@ class SetScore:
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Report(Displayed):
-    """Scores by task and set. `means` has each task's plain mean over its sets, if several."""
+    """Scores by task and set. `means` has each task's plain mean, if it has several sets.
+
+    A mean is over the sets that have a score.
+    """
 
     title: str
     tasks: dict[str, dict[str, SetScore]]
@@ -44,7 +56,7 @@ class Report(Displayed):
     def mean(self) -> float | None:
         """The mean Spearman correlation of the word similarity sets."""
         sets = self.tasks.get("similarity", {}).values()
-        return _value(Estimate.mean(score.measures["spearman"] for score in sets))
+        return _value(mean_over(sets).get("spearman"))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -61,9 +73,20 @@ class Report(Displayed):
                 [*_cells(score.measures), f"{score.covered:,} of {score.size:,}", name]
                 for name, score in sets.items()
             ]
-            rows += [[*_cells(self.means[task]), "", "mean"]] if task in self.means else []
+            if task in self.means:
+                missing = sum(not any(score.measures.values()) for score in sets.values())
+                name = "mean" + f", less {missing} with no score" * bool(missing)
+                rows.append([*_cells(self.means[task]), "", name])
             tables.append(Table(task, [*first.measures, f"{first.unit} covered", "set"], rows))
         return f"{self.title}, with 95% intervals", tables
+
+
+def mean_over(scores: Iterable[SetScore]) -> Measures:
+    """Leaves out the sets that have no score at all."""
+    each = [score.measures for score in scores]
+    scored = [measures for measures in each if any(measures.values())]
+    names = each[0] if each else ()
+    return {name: Estimate.mean(measures[name] for measures in scored) for name in names}
 
 
 def _value(estimate: Estimate | None) -> float | None:

@@ -26,4 +26,4 @@ def score(
     asked = [(spelt(model, first), spelt(model, second)) for first, second, _ in covered]
     ours = np.asarray(model.pair_similarities(asked), np.float64)
     measures = {each.__name__: estimates.bootstrap(each, human, ours) for each in _STATISTICS}
-    return SetScore(measures, "pairs", len(pairs), len(covered))
+    return SetScore.if_covered(measures, "pairs", len(pairs), len(covered))

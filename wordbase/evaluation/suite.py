@@ -8,10 +8,9 @@ from typing import Any
 
 from wordbase.errors import InputError, suggest
 from wordbase.evaluation import readability
-from wordbase.evaluation.estimates import Estimate
 from wordbase.evaluation.pairs import read_pairs
 from wordbase.evaluation.protocol import Embedding
-from wordbase.evaluation.report import Measures, Report, SetScore
+from wordbase.evaluation.report import Report, mean_over
 from wordbase.evaluation.sets import GROUPS, SETS
 from wordbase.vectors.model import Vectors
 
@@ -37,6 +36,7 @@ def compare(
     sets: str | Iterable[str] = (),
     pairs: Paths = (),
     *,
+    analogies: Paths = (),
     labelled: Paths = (),
     judge: Any = None,
     encoding: str = "utf-8",
@@ -45,13 +45,16 @@ def compare(
 ) -> dict[str, Report]:
     """`evaluate` for several models, on the items that they all cover.
 
-    `labelled` names your own files of texts to classify, which have those two columns. `encoding`
-    is that of all your files. `judge` is a vector file, or a model with vectors, by which
-    readability is measured.
+    `analogies` names your own files of those, and `labelled` of texts to classify, which have those
+    two columns. `encoding` is that of all your files. `judge` is a vector file, or a model with
+    vectors, by which readability is measured.
     """
     chosen: dict[str, dict[str, Any]] = {}
     for name, path in _named(pairs):
         chosen.setdefault("similarity", {})[name] = read_pairs(path, encoding)
+    for name, path in _named(analogies):
+        questions = _module("analogies").read_questions(path, encoding)
+        chosen.setdefault("analogies", {})[name] = questions
     for name, path in _named(labelled):
         texts = _module("classification").read_labelled(path, encoding, label_column, text_column)
         chosen.setdefault("classification", {})[name] = texts
@@ -80,11 +83,6 @@ def _named(paths: Paths) -> list[tuple[str, Path]]:
     return [(str(path), Path(path).expanduser()) for path in listed]
 
 
-def _mean(scores: Iterable[SetScore]) -> Measures:
-    each = [score.measures for score in scores]
-    return {name: Estimate.mean(measures[name] for measures in each) for name in each[0]}
-
-
 def _report(
     title: str, models: Mapping[str, Embedding], chosen: dict[str, dict[str, Any]], judge: Any
 ) -> Report:
@@ -94,7 +92,7 @@ def _report(
         task: {name: _module(task).score(model, data, peers) for name, data in sets.items()}
         for task, sets in chosen.items()
     }
-    means = {task: _mean(scores.values()) for task, scores in tasks.items() if len(scores) > 1}
+    means = {task: mean_over(scores.values()) for task, scores in tasks.items() if len(scores) > 1}
     for senses in chosen.get("polysemy", {}).values():
         found = _module("polysemy").baselines(model, senses, peers)
         tasks["polysemy"] |= {f"baseline: {name}": score for name, score in found.items()}

@@ -22,8 +22,9 @@ async function start() {
   const facts = await unpack("facts").json(), arrays = await readArrays(facts), { words } = facts;
   const model = openModel(facts, arrays), ids = new Map(words.map((word, id) => [word, id]));
   const mark = openMap(byId("map"), words, arrays.positions, (id) => (location.hash = address({ word: words[id] })));
-  const spelt = (text) => text.trim().normalize("NFKC").replaceAll("’", "'");
-  const find = (text) => ids.get(text) ?? ids.get(spelt(text)) ?? ids.get(spelt(text).toLowerCase());
+  const spelt = (text) => text.trim().replace(/’|(?<=\p{L})[´`‘ʼ′](?=\p{L})/gu, "'").normalize("NFKC");
+  const find = (text) => ids.get(text) ?? ids.get(spelt(text)) ?? ids.get(spelt(text).toLowerCase())
+    ?? ids.get(spelt(text).replaceAll("İ", "I").toLowerCase());
   const starting = (text) => words.filter((word) => word.toLowerCase().startsWith(text)).slice(0, 12);
   const wordChips = (some) => chips(some.map((word) => link({ word }, word)));
   const title = (text) => element("h2", {}, text);

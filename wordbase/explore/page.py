@@ -14,6 +14,7 @@ import numpy as np
 from wordbase.errors import InputError
 from wordbase.explore import layout
 from wordbase.queries.model import WordModel
+from wordbase.text import files
 
 _HERE = Path(__file__).parent
 
@@ -61,7 +62,8 @@ def write(
         for file in (_HERE / "dom.js", _HERE / "map.js", *scripts, _HERE / "app.js")
     )
     template = string.Template((_HERE / "page.html").read_text("utf-8"))
-    path.write_text(template.substitute(data=data, code=code), "utf-8")
+    with files.create(path) as file:
+        file.write(template.substitute(data=data, code=code).encode())
 
 
 def _packed(part: bytes) -> str:

@@ -4,6 +4,8 @@ import numpy as np
 import scipy
 from jaxtyping import Float
 
+from wordbase import forking
+
 Mutual = Float[np.ndarray, "words words"]
 
 
@@ -42,11 +44,13 @@ def principal_points(mutual: Mutual) -> Float[np.ndarray, "words 2"]:
 def t_sne(mutual: Mutual) -> Float[np.ndarray, "words 2"]:
     """A map in the unit square, on which similar words lie together."""
     from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
     distances = (mutual.max() - mutual) * ~np.eye(len(mutual), dtype=bool)
     perplexity = min(15, len(mutual) / 5)
     tsne = TSNE(
         metric="precomputed", init="random", perplexity=perplexity, max_iter=500, random_state=0
     )
-    spots = tsne.fit_transform(distances)
+    with threadpool_limits(forking.openmp_threads(), "openmp"):
+        spots = tsne.fit_transform(distances)
     return (spots - spots.min(axis=0)) / (np.ptp(spots, axis=0) + 1e-9)

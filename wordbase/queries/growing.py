@@ -8,6 +8,7 @@ from wordbase.errors import as_list
 from wordbase.queries.model import WordModel
 from wordbase.runs.run_settings import RunSettings
 from wordbase.text.corpus import Corpus, Source
+from wordbase.text.settings import ReadingSettings
 
 if TYPE_CHECKING:
     from wordbase.runs.lessons import Lesson
@@ -26,7 +27,8 @@ class GrowingModel(WordModel):
         Args:
           text: anything that `train` reads.
           words: the words to add, however rare. By default, all that occur `min_count` times.
-          **options: `min_count`, `encoding` and `text_column` as in `train`, and `progress`.
+          **options: `progress`, and as in `train`, `min_count`, `encoding`, `text_column`, `format`
+            and `document`.
         """
         return self._extended(text, as_list(words, "words"), False, **options)
 
@@ -41,17 +43,12 @@ class GrowingModel(WordModel):
         old_words_learn: bool,
         *,
         min_count: int | None = None,
-        encoding: str = "utf-8",
-        text_column: str = "",
         progress: bool = True,
+        **reading: Any,
     ) -> Self:
         from wordbase.runs import lessons
 
-        reading: dict[str, Any] = {
-            "keep_words": words,
-            "encoding": encoding,
-            "text_column": text_column,
-        }
+        reading = vars(ReadingSettings.resolve(reading)) | {"keep_words": words}
         reading |= {} if min_count is None else {"min_count": min_count}
         settings = self.SETTINGS.resolve(self.settings, **reading)
         lesson = lessons.plan(text, self.vocabulary, settings, old_words_learn=old_words_learn)

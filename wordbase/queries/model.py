@@ -1,6 +1,7 @@
 """What every model does: look words up, compare them, and save itself."""
 
 import abc
+import collections
 import functools
 import math
 import numbers
@@ -8,7 +9,7 @@ import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -16,13 +17,15 @@ from jaxtyping import Float, Int
 from wordbase.errors import InputError, as_list
 from wordbase.queries.geometry import principal_points
 from wordbase.queries.ranking import checked_topn, highest
-from wordbase.runs import storage
+from wordbase.runs import atomic, storage
+from wordbase.text import bags, stop_words
 from wordbase.text.bags import Text
 from wordbase.text.vocabulary import Vocabulary
 
 PAGE_WORDS = 20_000  # The most words on a page, unless more are asked for.
 MODEL_FOLDER = "model"  # Its place in a run's work folder.
 _THREADED_WORDS = 20_000
+_MATRIX_WORDS = 512
 
 
 class WordModel(abc.ABC):
@@ -31,7 +34,7 @@ class WordModel(abc.ABC):
     Attributes:
       vocabulary: the words, their counts, and the tokeniser that read them.
       arrays: all that was learned. They are memory-mapped when the model was loaded.
-      settings: how the model was trained.
+      settings: how the model was trained. Stop words are given as digests.
     """
 
     KIND: ClassVar[str]
@@ -41,7 +44,7 @@ class WordModel(abc.ABC):
     ) -> None:
         self.vocabulary = vocabulary
         self.arrays = arrays
-        self.settings = settings
+        self.settings = stop_words.with_digests(settings)
         # Once glibc has freed one large block, it keeps smaller ones for reuse. Otherwise it hands
         # each temporary back to the system, and page faults make a query four times slower.
         np.empty(31 << 20, np.uint8)
@@ -59,14 +62,16 @@ class WordModel(abc.ABC):
         """The similarity of each of some word ids to each of some others."""
 
     @abc.abstractmethod
-    def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
-        """The similarity of a weighted sum of word ids to every word."""
+    def _scores(self, terms: dict[int, float], vector: Any = 0) -> Float[np.ndarray, "words"]:
+        """The similarity to every word of a weighted sum of word ids, with `vector` added."""
 
     @abc.abstractmethod
-    def sentence_similarities(
-        self, firsts: Iterable[Text], seconds: Iterable[Text]
-    ) -> Float[np.ndarray, "pairs"]:
-        """`sentence_similarity` for many pairs in one call."""
+    def _text_similarities(self, texts: list[Text]) -> Float[np.ndarray, "pairs"]:
+        """The similarity of each text in the first half to its partner in the second."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leaves what queries have cached out of a pickle or a copy."""
+        return type(self), (self.vocabulary, self.arrays, self.settings)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -96,6 +101,12 @@ class WordModel(abc.ABC):
         """The similarity of two strings or token lists. It is 0 if one has no known word."""
         return float(self.sentence_similarities([first], [second])[0])
 
+    def sentence_similarities(
+        self, firsts: Iterable[Text], seconds: Iterable[Text]
+    ) -> Float[np.ndarray, "pairs"]:
+        """`sentence_similarity` for many pairs in one call."""
+        return np.concatenate(list(map(self._text_similarities, bags.in_pairs(firsts, seconds))))
+
     def similarity_matrix(
         self, words: Iterable[str], others: Iterable[str] | None = None
     ) -> Float[np.ndarray, "words others"]:
@@ -103,21 +114,63 @@ class WordModel(abc.ABC):
         ids = self.vocabulary.ids(words)
         return self.cross_by_id(ids, ids if others is None else self.vocabulary.ids(others))
 
+    @overload
     def most_similar(
-        self, positive: Any = (), negative: Any = (), topn: int = 10
-    ) -> list[tuple[str, float]]:
-        """The `topn` other words nearest to the sum of `positive` less that of `negative`.
+        self,
+        positive: Any = (),
+        negative: Any = (),
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+    ) -> list[tuple[str, float]]: ...
 
-        As in gensim, each is a word or a list of words or of (word, weight) pairs. A query that
-        is similar to nothing has no neighbours.
+    @overload
+    def most_similar(
+        self,
+        positive: Any = (),
+        negative: Any = (),
+        *,
+        topn: None,
+        restrict_vocab: int | None = None,
+    ) -> Float[np.ndarray, "words"]: ...
+
+    def most_similar(
+        self,
+        positive: Any = (),
+        negative: Any = (),
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> list[tuple[str, float]] | Float[np.ndarray, "words"]:
+        """The words nearest to the sum of `positive` less that of `negative`, as in gensim.
+
+        Args:
+          positive: a word or a vector, or a list of those or of (one of those, weight) pairs. A
+            word counts as its unit vector, and a vector as it is. FIRE takes phrases for vectors.
+          negative: the same, to be taken away.
+          topn: how many words to return, or None for the similarity to every word.
+          restrict_vocab: if given, only that many of the most frequent words are looked at.
+
+        Returns:
+          (word, similarity) pairs, nearest first, without the query's own words. A query that is
+          similar to nothing has none. With `topn=None`, an array in the order of `words`.
         """
         terms: dict[int, float] = {}
+        vectors = []
         for sign, given in ((1, positive), (-1, negative)):
-            for word, weight in _weighted(given):
-                for own, share in self._parts(word).items():
+            for term, weight in _weighted(given):
+                if isinstance(term, np.ndarray):
+                    vectors.append(sign * weight * self._checked_vector(term))
+                    continue
+                for own, share in self._parts(term).items():
                     terms[own] = terms.get(own, 0) + sign * weight * share
-        count = checked_topn(topn) + len(terms)
-        nearest = self._nearest(terms, count) if terms else []
+        size = checked_topn(restrict_vocab or len(self), "restrict_vocab")
+        count = 0 if topn is None else checked_topn(topn) + len(terms)
+        if terms and not vectors and topn is not None and size >= len(self):
+            nearest = self._nearest(terms, count)
+        else:
+            scores = self._scores(terms, sum(vectors))[:size]
+            if topn is None:
+                return scores
+            nearest = _best(scores, count)
         return [(self.words[at], score) for at, score in nearest if at not in terms][:topn]
 
     def most_similar_batch(
@@ -134,11 +187,12 @@ class WordModel(abc.ABC):
         words = as_list(words, "words")
         if len(words) < 2:
             raise InputError(f"doesnt_match needs at least two words, not {words!r:.60}.")
-        return words[
-            self.similarity_matrix(words)
-            .sum(axis=1, where=~np.eye(len(words), dtype=bool))
-            .argmin()
-        ]
+        ids = self.vocabulary.ids(words)
+        if len(ids) > _MATRIX_WORDS:  # Their matrix grows with the square of their number.
+            totals = self._total_similarities(ids) - self.similarities_by_id(ids, ids)
+        else:
+            totals = self.cross_by_id(ids, ids).sum(axis=1, where=~np.eye(len(ids), dtype=bool))
+        return words[totals.argmin()]
 
     def cloud(self, word: str, count: int) -> Float[np.ndarray, "count 2"]:
         """The `count` words nearest to `word`, on their first two principal components."""
@@ -147,8 +201,21 @@ class WordModel(abc.ABC):
 
     def _nearest(self, terms: dict[int, float], count: int) -> list[tuple[int, float]]:
         """The ids and the values of the `count` highest `_scores`, or none if all are 0."""
-        scores = self._scores(terms)
-        return [(at, float(scores[at])) for at in highest(scores, count)] if scores.any() else []
+        return _best(self._scores(terms), count)
+
+    def _total_similarities(self, ids: Int[np.ndarray, "ids"]) -> Float[np.ndarray, "ids"]:
+        """Each word's summed similarity to them all. This form holds for cosines."""
+        cosines = self._scores(collections.Counter(ids.tolist()))[ids]  # type: ignore[arg-type]
+        return cosines * cosines.sum()  # The sum of the cosines is the length of the words' sum.
+
+    def _checked_vector(self, vector: np.ndarray) -> Float[np.ndarray, "width"]:
+        width = self[self.words[0]].shape  # type: ignore[index]
+        if vector.shape != width or not np.isfinite(vector).all():
+            raise InputError(
+                f"A vector must be {width[0]:,} finite numbers, as this model's are. This one has "
+                f"the shape {vector.shape}."
+            )
+        return vector.astype(np.float64)
 
     def _parts(self, word: Any) -> dict[int, float]:
         """One term of a query, as weighted word ids."""
@@ -157,11 +224,9 @@ class WordModel(abc.ABC):
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Writes a folder of plain arrays and JSON. `overwrite` replaces a model, nothing else."""
         folder = Path(path).expanduser()
-        if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-            if not storage.holds_only(folder, f"{self.KIND} model"):
-                raise InputError(f"{folder} holds other files. Choose a new or empty folder.")
-            if not overwrite:
-                raise InputError(f"{folder} holds a model. Pass overwrite=True to replace it.")
+        storage.require_replaceable(folder, f"{self.KIND} model")
+        if folder.exists() and atomic.content(folder) and not overwrite:
+            raise InputError(f"{folder} holds a model. Pass overwrite=True to replace it.")
         facts = {"settings": self.settings, "vocabulary": self.vocabulary.to_json()}
         storage.save(folder, f"{self.KIND} model", storage.Bundle(facts, self.arrays))
 
@@ -178,10 +243,15 @@ class WordModel(abc.ABC):
             return cls(Vocabulary.from_json(facts["vocabulary"]), arrays, facts["settings"])
 
 
+def _best(scores: Float[np.ndarray, "words"], count: int) -> list[tuple[int, float]]:
+    return [(at, float(scores[at])) for at in highest(scores, count)] if scores.any() else []
+
+
 def _weighted(terms: Any) -> Iterator[tuple[Any, float]]:
     if isinstance(terms, numbers.Number):
         raise InputError(f"Expected words, not {terms!r}. Give a count as topn={terms!r}.")
-    is_one = isinstance(terms, str) or not isinstance(terms, Iterable)
+    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "biuf"
+    is_one = is_vector or isinstance(terms, str) or not isinstance(terms, Iterable)
     for term in [] if terms is None else [terms] if is_one else terms:
         word, weight = term if isinstance(term, tuple) and len(term) == 2 else (term, 1)
         if not isinstance(weight, numbers.Real) or not math.isfinite(weight):

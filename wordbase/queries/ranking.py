@@ -9,9 +9,9 @@ from jaxtyping import Float, Int
 from wordbase.errors import InputError
 
 
-def checked_topn(topn: object) -> int:
+def checked_topn(topn: object, name: str = "topn") -> int:
     if not isinstance(topn, numbers.Integral) or int(topn) < 0:
-        raise InputError(f"topn={topn!r} must be a whole number, 0 or more.")
+        raise InputError(f"{name}={topn!r} must be a whole number, 0 or more.")
     return int(topn)
 
 

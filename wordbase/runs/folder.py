@@ -12,9 +12,12 @@ from typing import Any
 import filelock
 
 from wordbase.errors import InputError, writing_in
-from wordbase.runs import storage
+from wordbase.runs import atomic, storage
 from wordbase.runs.storage import Bundle
+from wordbase.text import stop_words
 from wordbase.text.corpus import Corpus
+from wordbase.text.tokenizer import Tokenizer
+from wordbase.text.vocabulary import Vocabulary
 
 _LOCK = ".lock"
 _CHECKPOINT_PREFIX = "checkpoint-"
@@ -49,10 +52,16 @@ class RunFolder:
         elif storage.read_manifest(self.path, self.kind)["corpus"] != facts["corpus"]:
             raise InputError(
                 f"{self.path} holds a run on a different corpus. "
-                "Use the same text to resume it, or choose another work folder."
+                "To resume it, give the same text or none. Otherwise choose another work folder."
             )
         if not (self.path / "corpus").exists():
             storage.save(self.path / "corpus", "corpus", corpus.to_bundle())
+
+    def require_replaceable(self, model: Path, kind: str) -> None:
+        """Training replaces the model and the checkpoints, so nothing else may be in them."""
+        storage.require_replaceable(model, kind)
+        for path in self._checkpoints()[-1:]:
+            storage.require_replaceable(path, "checkpoint")
 
     def log(self, metrics: dict[str, float]) -> None:
         with writing_in(self.path), self._metrics.open("a", encoding="utf-8") as file:
@@ -93,7 +102,18 @@ class RunFolder:
 
 def saved_settings(path: Path, kind: str) -> dict[str, Any]:
     """Those of the run in a folder, or none if it holds no run of that kind."""
-    return storage.read_manifest(path, kind)["settings"] if storage.kind_of(path) == kind else {}
+    if storage.kind_of(path) != kind:
+        return {}
+    return stop_words.with_digests(storage.read_manifest(path, kind)["settings"])
+
+
+def saved_tokenizer(path: Path) -> Tokenizer | None:
+    """That which read the corpus of the run in a folder, if it has one."""
+    if not (path / "corpus").exists():
+        return None
+    return Vocabulary.from_json(
+        storage.read_manifest(path / "corpus", "corpus")["vocabulary"]
+    ).tokenizer
 
 
 def saved_corpus(path: Path) -> Corpus:
@@ -120,7 +140,7 @@ def open_run(
     try:
         with lock:
             _refuse_other_content(run)  # Another run may have ended since the first look.
-            storage.remove_partial(path)
+            atomic.remove_partial(path)
             yield run
     finally:
         if is_new and not _content(path):
@@ -149,5 +169,5 @@ def _refuse_other_content(run: RunFolder) -> None:
 
 
 def _content(path: Path) -> list[Path]:
-    ours = (_LOCK, storage.PARTIAL_PREFIX)
+    ours = (_LOCK, atomic.PARTIAL_PREFIX)
     return [child for child in path.glob("*") if not child.name.startswith(ours)]

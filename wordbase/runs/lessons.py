@@ -11,12 +11,14 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 from tqdm import tqdm
 
+from wordbase import forking, memory
 from wordbase.arrays import take
 from wordbase.errors import InputError
 from wordbase.randomness import hashed_below
 from wordbase.text import subsampling, windows
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.preparing import prepare
+from wordbase.text.stop_words import StopWords
 from wordbase.text.vocabulary import Vocabulary
 
 _BACKGROUND = 1 << 20
@@ -60,18 +62,23 @@ def plan(
     source: Source | Corpus, old: Vocabulary, settings: Any, *, old_words_learn: bool
 ) -> Lesson:
     """The new words are the `keep_words` if there are any, or else as training would choose."""
+    forking.claim_thread_pools()
+    if (limit := memory.tightest()).free < memory.JAX_BYTES:
+        needed = memory.gigabytes(memory.JAX_BYTES)
+        raise InputError(f"Learning needs at least {needed} of memory, and {limit}. Allow it more.")
     wanted = set(map(old.tokenizer.normalize, settings.keep_words))
     corpus = source
     if not isinstance(corpus, Corpus):
         size = len(old) + len(wanted) if wanted else len(old) + settings.vocab_size
-        chosen = {"keep_words": (*old.words, *wanted), "vocab_size": size, **vars(old.tokenizer)}
-        reading = dataclasses.replace(settings, **chosen)
-        corpus = prepare(corpus, reading)
+        reading = dataclasses.replace(
+            settings, vocab_size=size, pretokenized=old.tokenizer.pretokenized
+        )
+        corpus = prepare(corpus, reading, tokenizer=old.tokenizer, known=old.words)
     found, counts = corpus.vocabulary, np.array(corpus.vocabulary.counts)
     ids = old.ids_or(found.words, default=len(old))
-    is_old = ids < len(old)
+    is_old, stopped = ids < len(old), StopWords(settings.stop_words, old.tokenizer.lowercase)
     is_new = ~is_old & [
-        word in wanted if wanted else count >= settings.min_count
+        word in wanted if wanted else count >= settings.min_count and not stopped.has_token(word)
         for word, count in zip(found.words, found.counts, strict=True)
     ]
     if not is_old.any():

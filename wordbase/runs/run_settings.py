@@ -4,6 +4,7 @@ import dataclasses
 from typing import Any, ClassVar, Self
 
 from wordbase.runs.settings import within
+from wordbase.text import stop_words
 from wordbase.text.settings import TextSettings
 
 
@@ -24,10 +25,10 @@ class RunSettings(TextSettings):
         raise NotImplementedError
 
     def recipe(self) -> dict[str, Any]:
-        """The fields that decide the model."""
+        """The fields that decide the model, as they are saved."""
         values = dataclasses.asdict(self)
         del values["checkpoint_seconds"], values["devices"]
-        return values
+        return stop_words.with_digests(values)
 
     def for_compiling(self) -> Self:
         """Runs that differ only in their seed or their checkpoints share their compiled code."""

@@ -1,24 +1,24 @@
-"""Folders of plain arrays and JSON, written so that a crash never leaves half of one."""
+"""Folders of plain arrays and JSON, with checksums."""
 
 import contextlib
-import itertools
 import json
+import mmap
 import os
-import shutil
-import tempfile
-import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any, NamedTuple
 
 import numpy as np
+from zlib_ng.zlib_ng import crc32  # Several times as fast as the standard library's.
 
-from wordbase.errors import InputError, writing_in
+from wordbase.errors import InputError
+from wordbase.runs import atomic
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
-PARTIAL_PREFIX = ".partial-"
+_THREADED_BYTES = 1 << 24
 
 
 class Bundle(NamedTuple):
@@ -29,64 +29,69 @@ class Bundle(NamedTuple):
 
 
 def save(folder: Path, kind: str, bundle: Bundle) -> None:
-    """Writes `bundle` beside `folder`, then moves it there, in place of what was there."""
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    new, old = _partial(folder), _partial(folder)
-    new.mkdir()
-    try:
-        for name, array in bundle.arrays.items():
-            with _synced(new / f"{name}.npy") as file:
-                # Given a real file, NumPy writes behind Python's back, and can miss a full disk.
-                np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
-        write_manifest(new, kind, {"arrays": list(bundle.arrays), **bundle.facts})
-        if folder.exists():
-            folder.rename(old)
-        new.rename(folder)
-    finally:
-        if old.exists() and not folder.exists():
-            old.rename(folder)
-        shutil.rmtree(new, ignore_errors=True)
-        shutil.rmtree(old, ignore_errors=True)
+    """Writes `bundle` in place of what was in `folder`. A crash leaves the old or the new."""
+    with atomic.replacing(folder) as partial:
+        write(partial, kind, bundle)
+
+
+def write(folder: Path, kind: str, bundle: Bundle) -> None:
+    """Writes `bundle` as a new folder."""
+    folder.mkdir()
+    checksums = {}
+    for name, array in bundle.arrays.items():
+        with _synced(folder / f"{name}.npy") as file:
+            # Given a real file, NumPy writes behind Python's back, and can miss a full disk.
+            np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
+        checksums[name] = _checksum(folder / f"{name}.npy")
+    facts = {"arrays": list(bundle.arrays), "checksums": checksums, **bundle.facts}
+    _write_json(folder / MANIFEST, kind, facts)
 
 
 def load(folder: Path, kind: str) -> Bundle:
-    """Opens a saved folder. Its arrays are memory-mapped, and nothing in it is run."""
+    """Opens and checks a saved folder. Its arrays are memory-mapped, and nothing in it is run."""
     facts = read_manifest(folder, kind)
     with damage_reported(folder):
+        paths = {name: folder / f"{name}.npy" for name in facts.pop("arrays")}
+        checksums = facts.pop("checksums", {})  # Format 1 has none.
+        _verify({paths[name]: checksum for name, checksum in checksums.items()})
         arrays = {
-            name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
-            for name in facts.pop("arrays")
+            name: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+            for name, path in paths.items()
         }
     return Bundle(facts, arrays)
 
 
 def write_manifest(folder: Path, kind: str, facts: dict[str, Any]) -> None:
-    partial = _partial(folder / MANIFEST)
-    with _synced(partial) as file:
-        file.write(json.dumps({"kind": kind, "format": FORMAT_VERSION, **facts}).encode())
-    partial.replace(folder / MANIFEST)
+    with atomic.replacing(folder / MANIFEST) as partial:
+        _write_json(partial, kind, facts)
 
 
 def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
-    if (found := kind_of(folder)) is None:
+    if not (folder / MANIFEST).is_file():
         raise InputError(f"There is no {kind} at {folder}. Check the path.")
-    if found != kind:
-        raise InputError(f"{folder} holds a {found}, not a {kind}.")
     with damage_reported(folder):
         facts = json.loads((folder / MANIFEST).read_bytes())
-        if (version := facts.pop("format")) > FORMAT_VERSION:
-            raise InputError(
-                f"{folder} has format {version}, which is newer than this version reads "
-                f"({FORMAT_VERSION}). Upgrade tmjax."
+        if not isinstance(facts, dict) or not {"kind", "format"} & facts.keys():
+            raise InputError(f"There is no {kind} at {folder}. Check the path.")
+        checksum = facts.pop("checksum", None)
+        is_whole = checksum == _json_checksum(facts) or (checksum is None and facts["format"] == 1)
+        found, version = facts.pop("kind"), facts.pop("format")
+        if found != kind or version > FORMAT_VERSION:
+            fault = (
+                f"holds a {found}, not a {kind}"
+                if found != kind
+                else f"has format {version}, which is newer than this version reads "
+                f"({FORMAT_VERSION}). Upgrade tmjax"
             )
-    del facts["kind"]
+            raise InputError(f"{folder} {fault}." + " Or else it is damaged." * (not is_whole))
+        if not is_whole:
+            raise ValueError(f"{MANIFEST} does not match its checksum")
     return facts
 
 
 def kind_of(folder: Path) -> str | None:
     """What `folder` says that it holds, or None if it has no manifest of ours."""
-    if not (folder / MANIFEST).is_file():
+    if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113  # Takes a name of any length.
         return None
     with damage_reported(folder):
         facts = json.loads((folder / MANIFEST).read_bytes())
@@ -102,12 +107,20 @@ def is_run(folder: Path) -> bool:
     return (kind_of(folder) or "").endswith(" run")
 
 
-def holds_only(folder: Path, kind: str) -> bool:
-    """Whether `folder` is a saved `kind` to which nobody has added files."""
-    if kind_of(folder) != kind:
-        return False
-    ours = {MANIFEST, *(f"{name}.npy" for name in read_manifest(folder, kind)["arrays"])}
-    return all(child.name in ours for child in folder.iterdir())
+def require_replaceable(folder: Path, kind: str) -> None:
+    """Refuses a folder in which saving a `kind` would destroy something else."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file. Choose a new or empty folder.")
+    ours = []
+    if kind_of(folder) == kind:  # It is not checked, because a damaged one can be replaced too.
+        arrays = json.loads((folder / MANIFEST).read_bytes()).get("arrays", [])
+        ours = [MANIFEST, *(f"{name}.npy" for name in arrays)]
+    if others := sorted(child.name for child in atomic.content(folder) if child.name not in ours):
+        raise InputError(
+            f"{folder} holds other files, such as {others[0]}. Move them, or choose another folder."
+        )
 
 
 @contextlib.contextmanager
@@ -124,44 +137,34 @@ def damage_reported(folder: Path) -> Iterator[None]:
         ) from error
 
 
-@contextlib.contextmanager
-def writing(path: str | os.PathLike[str], overwrite: bool) -> Iterator[Path]:
-    """Yields a name to write a file or a folder under, which becomes `path` once it is whole."""
-    target = Path(path).expanduser()
-    if target.is_dir() and any(target.iterdir()):
-        raise InputError(f"{target} is a folder with files in it. Choose another name.")
-    if target.is_file() and not overwrite:
-        raise InputError(
-            f"{target} exists. Choose another name, or pass --overwrite (overwrite=True)."
-        )
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as folder:
-        yield Path(folder) / target.name
-        (Path(folder) / target.name).replace(target)
+def _verify(checksums: dict[Path, int]) -> None:
+    sizes = {path: path.stat().st_size for path in checksums}
+    paths = sorted(checksums, key=lambda path: -sizes[path])
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        each = threads.map if sum(sizes.values()) > _THREADED_BYTES else map
+        for path, found in zip(paths, each(_checksum, paths), strict=True):
+            if found != checksums[path]:
+                raise ValueError(f"{path.name} does not match its checksum")
 
 
-def remove_partial(folder: Path) -> None:
-    """Clears away what a killed process had half written in `folder`."""
-    for path in folder.glob(f"{PARTIAL_PREFIX}*"):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+def _checksum(path: Path) -> int:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return crc32(content)
 
 
-def _visible(folder: Path) -> Path:
-    return Path(
-        *itertools.takewhile(lambda part: not part.startswith(PARTIAL_PREFIX), folder.parts)
-    )
+def _json_checksum(facts: dict[str, Any]) -> int:
+    return crc32(json.dumps(facts).encode())
 
 
-def _partial(path: Path) -> Path:
-    return path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex}")
+def _write_json(path: Path, kind: str, facts: dict[str, Any]) -> None:
+    facts = {"kind": kind, "format": FORMAT_VERSION, **facts}
+    with _synced(path) as file:
+        file.write(json.dumps({**facts, "checksum": _json_checksum(facts)}).encode())
 
 
 @contextlib.contextmanager
 def _synced(path: Path) -> Iterator[IO[bytes]]:
-    with writing_in(_visible(path.parent)), path.open("wb") as file:
+    with path.open("wb") as file:
         yield file
         file.flush()
         os.fsync(file.fileno())

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import math
 import os
 import sys
 from collections.abc import Callable
@@ -10,18 +9,23 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import jax
-import psutil
+import numpy as np
 
+from wordbase import forking, memory
 from wordbase.errors import InputError
 from wordbase.queries.model import MODEL_FOLDER, WordModel
 from wordbase.runs import loop, processes
-from wordbase.runs.folder import open_run, saved_corpus, saved_settings
+from wordbase.runs.folder import open_run, saved_corpus, saved_settings, saved_tokenizer
 from wordbase.runs.run_settings import RunSettings
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.preparing import prepare
+from wordbase.text.tokenizer import Tokenizer
 
 Model = TypeVar("Model", bound=WordModel, covariant=True)
 Chosen = TypeVar("Chosen", bound=RunSettings)
+
+_MOST_ALONE = 0.8  # Of the tokens, the share that may have a context to themselves.
+_SMALL_CORPUS_SAVES = 700_000_000  # Bytes, if it has far fewer words than `vocab_size`.
 
 
 class Trainer(loop.Learner, Protocol[Model]):
@@ -36,6 +40,7 @@ def train(
     progress: bool,
 ) -> Model:
     """Trains on `source`, or on the corpus that `workdir` keeps if there is no source."""
+    forking.claim_thread_pools()
     progress = progress and processes.is_leader()
     folder = None if workdir is None else Path(workdir).expanduser()
     processes.require_same(settings.recipe(), "settings")
@@ -47,14 +52,19 @@ def train(
         run = None
         with processes.together():
             # A huge vocab_size often means "every word", so it is judged once words are counted.
-            _refuse_too_large(settings, min(settings.vocab_size, type(settings).vocab_size))
+            likely = min(settings.vocab_size, type(settings).vocab_size)
+            _refuse_too_large(settings, likely, doubt=_SMALL_CORPUS_SAVES)
             processes.mesh(settings.devices)  # Refuses too many before the corpus is read.
             if folder and processes.is_leader():
                 run = stack.enter_context(
                     open_run(folder, kind, settings.identity(), settings.format_1_defaults())
                 )
+                run.require_replaceable(folder / MODEL_FOLDER, f"{settings.KIND} model")
+            earlier = run and saved_tokenizer(run.path)
+        version = processes.exchange((earlier or settings.tokenizer).version)[0]
+        tokenizer = dataclasses.replace(settings.tokenizer, version=version)
         with processes.together():
-            corpus = _corpus(source, settings, folder, progress)
+            corpus = _corpus(source, settings, tokenizer, folder, progress)
             _refuse_too_large(settings, len(corpus.vocabulary))
             trainer = make_trainer(corpus, settings)
         if jax.process_count() > 1:  # The fingerprint reads the whole corpus.
@@ -76,12 +86,19 @@ def train(
 
 
 def _corpus(
-    source: Source | Corpus | None, settings: RunSettings, folder: Path | None, progress: bool
+    source: Source | Corpus | None,
+    settings: RunSettings,
+    tokenizer: Tokenizer,
+    folder: Path | None,
+    progress: bool,
 ) -> Corpus:
     if isinstance(source, Corpus):
         corpus = source
     elif source is not None:
-        corpus = prepare(source, settings, skip=folder, progress=progress)
+        if tokenizer.version == 1:  # The run began when each line was a document.
+            settings = dataclasses.replace(settings, document="line")
+        corpus = prepare(source, settings, tokenizer=tokenizer, skip=folder, progress=progress)
+        _refuse_lone_words(corpus)
     elif folder:
         corpus = saved_corpus(folder)
     else:
@@ -91,14 +108,29 @@ def _corpus(
     return corpus
 
 
-def _refuse_too_large(settings: RunSettings, words: int) -> None:
-    # The whole state passes through the first device, at the start and at each checkpoint.
-    on_device = (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit", math.inf)
-    needed, installed = settings.memory_needed(words), min(psutil.virtual_memory().total, on_device)
-    if needed > installed:
+def _refuse_lone_words(corpus: Corpus) -> None:
+    alone = np.count_nonzero(np.diff(corpus.offsets) == 1) / len(corpus.tokens)
+    if alone > _MOST_ALONE and corpus.vocabulary.tokenizer.version > 1:  # An old run goes on.
+        raise InputError(
+            f"{alone:.0%} of the words are alone in their context, and only words that share a "
+            "context can teach each other. Is each item or line one word, as in text.split()? Then "
+            "pass sentences, or set document='paragraph' if blank lines end them. Otherwise lower "
+            "`min_count` or raise `vocab_size`."
+        )
+
+
+def _refuse_too_large(settings: RunSettings, words: int, doubt: int = 0) -> None:
+    """`doubt` is how many bytes less the run may turn out to need."""
+    needed = settings.memory_needed(words) + memory.JAX_BYTES
+    least, limit = max(needed - doubt, memory.JAX_BYTES), memory.tightest()
+    # Starting JAX under a tight limit can hang, so the device is asked only if the host has room.
+    if least <= limit.free and (device := jax.local_devices()[0].memory_stats()):
+        # The whole state passes through the first device, at the start and at each checkpoint.
+        limit = memory.Limit(device.get("bytes_limit", np.inf), 0, "the device has")
+    if least > limit.free:
         values = dataclasses.asdict(settings)
         causes = ", ".join(f"{name}={values[name]:,}" for name in settings.SIZES if values[name])
         raise InputError(
-            f"Training needs about {needed / 1e9:,.0f} GB of memory, and this machine has "
-            f"{installed / 1e9:,.0f} GB. Lower one of {causes}."
+            f"Training needs about {memory.gigabytes(needed)} of memory, and {limit}. "
+            f"Allow it more, or lower one of {causes}."
         )

@@ -1,64 +1,67 @@
 """Texts as counts of a vocabulary's words."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import scipy
 
 from wordbase.errors import InputError, as_list
-from wordbase.text.tokenizer import Tokenizer, valid_unicode
+from wordbase.text import markup
 from wordbase.text.vocabulary import Vocabulary
 
 Text = str | Iterable[str]  # A string, or its tokens.
 
 
 def as_texts(texts: Iterable[Text]) -> list[Text]:
-    """Refuses a table, which as a list would be its headings."""
+    """A table of one column stands for its texts. Any other would be read as its headings."""
+    if getattr(texts, "shape", ())[1:] == (1,):
+        return np.asarray(texts)[:, 0].tolist()
     if hasattr(texts, "columns") or isinstance(texts, Mapping):
         raise InputError("The texts are a table. Pass its text column, such as table['text'].")
     return as_list(texts, "texts")
 
 
-def checked(number: int, text: object) -> str | list[str]:
-    """A string, or a list of tokens. `number` is its place among the texts."""
+def checked(name: str, text: object) -> str | list[str]:
+    """A string, or a list of tokens. A missing value is an empty string."""
     if isinstance(text, str):
         return text
+    is_nan = isinstance(text, float | np.floating) and np.isnan(text)
+    if text is None or is_nan or type(text).__name__ == "NAType":  # The last is pandas.NA.
+        return ""
     if isinstance(text, Mapping | bytes) or not isinstance(text, Iterable):
         raise InputError(
-            f"Item {number} of the texts is {text!r:.60}. Each must be a string or a list of "
-            "tokens: drop missing values, and take the text out of records."
+            f"{name} is {text!r:.60}, which is not text. Each must be a string or a list of tokens."
         )
     tokens = list(text)
     for token in tokens:
         if not isinstance(token, str):
-            raise InputError(f"Item {number} of the texts holds {token!r:.60}. Pass strings.")
+            raise InputError(f"{name} holds {token!r:.60}, which is not text. Pass strings.")
     return tokens
-
-
-def tokenized(texts: Iterable[Text], tokenizer: Tokenizer) -> list[list[str]]:
-    """Each text's raw tokens. Those of a string include its sentence ends."""
-    items = [checked(number, text) for number, text in enumerate(as_texts(texts))]
-    found: list[list[str]] = []
-    if strings := [text for text in items if isinstance(text, str)]:
-        import polars as pl  # Slow to import, and most queries are single words.
-
-        with valid_unicode():
-            found = pl.Series(strings).str.extract_all(tokenizer.pattern).to_list()[::-1]
-    return [found.pop() if isinstance(text, str) else text for text in items]
 
 
 def sequences(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
     """Texts by words, with an entry for each token, in order.
 
-    A string is tokenised as the corpus was, and unknown words are left out.
+    A string is split into the vocabulary's words, and unknown words are left out.
     """
-    tokens = tokenized(texts, vocabulary.tokenizer)
+    tokens = [_tokens(number, text, vocabulary) for number, text in enumerate(as_texts(texts))]
     ids = vocabulary.ids_or(itertools.chain.from_iterable(tokens), default=-1)
     is_known = np.flatnonzero(ids >= 0)
     starts = np.searchsorted(is_known, [0, *itertools.accumulate(map(len, tokens))])
     layout = (np.ones(len(is_known)), np.int32(ids[is_known]), np.int32(starts))
     return scipy.sparse.csr_array(layout, (len(tokens), len(vocabulary)))
+
+
+def _tokens(number: int, item: object, vocabulary: Vocabulary) -> list[str]:
+    text = item if isinstance(item, str) else checked(f"Item {number} of the texts", item)
+    if not isinstance(text, str):
+        if len(text) != 1 or " " not in text[0] or text[0] in vocabulary:
+            return text
+        [text] = text  # A row of a table with one column.
+    return vocabulary.splitter.split(
+        markup.prose(text) if vocabulary.tokenizer.version > 1 else text
+    )
 
 
 def count(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr_array":
@@ -75,9 +78,12 @@ def weighted(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.csr
     return weights
 
 
-def as_pairs(firsts: Iterable[Text], seconds: Iterable[Text]) -> list[Text]:
-    """The first texts, and then as many second ones."""
+def in_pairs(
+    firsts: Iterable[Text], seconds: Iterable[Text], size: int = 1024
+) -> Iterator[list[Text]]:
+    """Yields the pairs a block at a time: some first texts, and then as many second ones."""
     firsts, seconds = as_texts(firsts), as_texts(seconds)
     if len(firsts) != len(seconds):
         raise InputError(f"Cannot pair {len(firsts):,} texts with {len(seconds):,}.")
-    return firsts + seconds
+    for start in range(0, len(firsts) or 1, size):
+        yield firsts[start : start + size] + seconds[start : start + size]

@@ -36,6 +36,7 @@ class Corpus:
       offsets: where each context starts, and where the last one ends.
       documents: how many lines, table rows or items held a word of the vocabulary.
       tokens_read: how many tokens the text had, in the vocabulary or not.
+      notes: what reading skipped or changed, and how often.
     """
 
     vocabulary: Vocabulary
@@ -43,6 +44,7 @@ class Corpus:
     offsets: Int[np.ndarray, "contexts+1"]
     documents: int
     tokens_read: int
+    notes: dict[str, int] = dataclasses.field(default_factory=dict)
 
     @property
     def contexts(self) -> int:
@@ -52,7 +54,7 @@ class Corpus:
         return (
             f"{self.tokens_read:,} tokens in {self.documents:,} documents; "
             f"{len(self.vocabulary):,} words in {self.contexts:,} contexts"
-        )
+        ) + "".join(f"; {note}: {count:,}" for note, count in self.notes.items())
 
     def contexts_by_word(self) -> Iterator["scipy.sparse.csc_array"]:
         """Contexts by words, a block of contexts at a time: which hold each word, in order."""

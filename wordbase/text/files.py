@@ -1,16 +1,18 @@
 """Opens what a path names: a file, a pipe, a folder or an archive, compressed or not."""
 
 import contextlib
-import dataclasses
 import io
+import itertools
 import lzma
+import os
+import re
 import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
-from typing import IO, TextIO
+from pathlib import Path
+from typing import IO, NamedTuple
 
 from xopen import xopen
 
@@ -19,55 +21,97 @@ from wordbase.runs import storage
 
 STANDARD_INPUT = Path("-")
 MAX_LINE = 100_000_000  # Characters, in files that are read line by line.
+HEAD_CHARACTERS = 1 << 17
+_COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _MAX_NESTING = 4
-_SYSTEM_FILES = ("desktop.ini", "thumbs.db")  # Hidden on Windows, by an attribute.
-_DOCUMENTS = (".xlsx", ".xls", ".ods", ".docx", ".doc", ".odt", ".pdf", ".rtf")
-_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-_TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")
-_DAMAGE = (
-    OSError,
-    EOFError,
-    lzma.LZMAError,
-    zlib.error,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    NotImplementedError,
-)
+_HIDDEN = re.compile(r"(^|/)(\.(?!\.?(/|$))|(desktop\.ini|thumbs\.db)$)", re.IGNORECASE)
+_DOCUMENTS = (".xlsx", ".xls", ".ods", ".docx", ".doc", ".odt", ".pptx", ".epub", ".pdf", ".rtf")
+_TAR_SUFFIXES = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
+_DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+_CODEC_ERRORS = ("IsalError", "ZstdError", "error")  # xopen picks the modules that define them.
+_NOT_TEXT = {
+    rb"\x80[\x02-\x05]": "a Python pickle, as gensim's own models are. Nothing in it is run here: "
+    "save gensim's vectors with save_word2vec_format, or text as text",
+    rb"PK\x03\x04": "a zip archive. End its name in .zip, or unpack it",
+    rb"(?s:.{257})ustar\0": "a tar archive. End its name in .tar, or unpack it",
+    rb"%PDF-|\{\\rtf": "a document, not plain text. Save it as text",
+    rb"PAR1[\0-\x1f]|ARROW1|\xff{4}": "a Parquet or Arrow table. Save it as a .parquet file",
+    rb"\x93NUMPY": "a NumPy array, not text",
+    rb"\xba\x16O/": "a binary model. For fastText, use its .vec file",
+}
+_SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _NOT_TEXT))
 
 
-@dataclasses.dataclass(frozen=True)
-class File:
-    """An open, decompressed file. Its `name` is for messages, and gives the format.
+class Text(NamedTuple):
+    """A file's content, to be read once. Its `head` can be looked at first.
+
+    It is read with any kind of line end as `\\n`, and without byte-order marks.
+    """
+
+    name: str
+    head: str
+    rest: IO[str]
+
+    def pieces(self, size: int) -> Iterator[str]:
+        yield self.head  # Which is all of a small file, less perhaps its byte-order mark.
+        while len(self.head) >= HEAD_CHARACTERS - 1 and (piece := self.rest.read(size)):
+            yield _checked(piece)
+
+    def whole(self) -> str:
+        return "".join(self.pieces(MAX_LINE))
+
+    def lines(self) -> Iterator[str]:
+        *complete, begun = self.head.split("\n")
+        last = begun + self.rest.readline(MAX_LINE + 1)
+        later = iter(lambda: self.rest.readline(MAX_LINE + 1), "")
+        for line in itertools.chain(
+            (f"{line}\n" for line in complete), filter(None, [last]), later
+        ):
+            if len(line) > MAX_LINE:
+                raise InputError(
+                    f"{self.name} has a line of over {MAX_LINE:,} characters. Split it."
+                )
+            yield _checked(line).removeprefix("\ufeff")
+
+
+class File(NamedTuple):
+    """An open, decompressed file. Its `name` is for messages, and its `suffix` names the content.
 
     `size` is its bytes before decompression, or 0 if they are not known.
     """
 
     name: str
-    stream: IO[bytes]
+    stream: io.BufferedReader
     size: int
+    suffix: str
 
-    @property
-    def format(self) -> str:
-        """The suffix that names the content: `.csv` for `Notes.CSV.gz`."""
-        path = PurePosixPath(self.name.lower())
-        return (path.with_suffix("") if path.suffix in _COMPRESSION_SUFFIXES else path).suffix
-
-    def text(self, encoding: str) -> TextIO:
-        """The content as text, with any kind of line end read as `\\n`."""
-        check_encoding(encoding)
-        if self.format in _DOCUMENTS:
+    def refuse_other_kinds(self) -> None:
+        """Names what the file is, where an error about its encoding would mislead."""
+        if self.suffix in _DOCUMENTS:
             raise InputError(f"{self.name} is not plain text. Save it as text or as CSV.")
-        return io.TextIOWrapper(self.stream, encoding=encoding)
+        if found := _SIGNATURE.match(self.stream.peek(512)):
+            raise InputError(f"{self.name} is {[*_NOT_TEXT.values()][(found.lastindex or 0) - 1]}.")
+
+    def text(self, encoding: str, errors: str = "strict") -> Text:
+        check_encoding(encoding)
+        self.refuse_other_kinds()
+        rest = io.TextIOWrapper(self.stream, encoding, errors)
+        return Text(self.name, _checked(rest.read(HEAD_CHARACTERS)).removeprefix("\ufeff"), rest)
 
     def lines(self, encoding: str) -> Iterator[str]:
-        """The content line by line, without byte-order marks."""
-        text = self.text(encoding)
-        while line := text.readline(MAX_LINE + 1):
-            if len(line) > MAX_LINE:
-                raise InputError(
-                    f"{self.name} has a line of over {MAX_LINE:,} characters. Split it."
-                )
-            yield checked_text(line).removeprefix("\ufeff")
+        return self.text(encoding).lines()
+
+
+def suffixes(name: str) -> tuple[str, str | None]:
+    """The suffix that names the content, and the compression.
+
+    >>> suffixes("Notes.CSV.GZ"), suffixes("notes.txt")
+    (('.csv', 'gz'), ('.txt', None))
+    """
+    stem, last = os.path.splitext(name.lower())  # noqa: PTH122  # A `Path` is slower than a read.
+    if last in _COMPRESSIONS:
+        return suffixes(stem)[0], _COMPRESSIONS[last]
+    return last, None
 
 
 def check_encoding(encoding: str) -> None:
@@ -79,7 +123,7 @@ def check_encoding(encoding: str) -> None:
         ) from error
 
 
-def checked_text(text: str) -> str:
+def _checked(text: str) -> str:
     if "\0" in text:
         raise UnicodeError("it holds NUL bytes, as binary and UTF-16 files do")
     return text
@@ -95,22 +139,34 @@ def reading(name: str) -> Iterator[None]:
             f"{name} is not text in the expected encoding ({error}). Save it as UTF-8, or name "
             "its encoding with the `encoding` option, such as cp1252 or utf-16."
         ) from error
-    except _DAMAGE as error:
-        raise InputError(f"Cannot read {name}: {error}.") from error
+    except Exception as error:
+        if (
+            isinstance(error, (*_DAMAGE, NotImplementedError))
+            or type(error).__name__ in _CODEC_ERRORS
+        ):
+            raise InputError(f"Cannot read {name}: {error}.") from error
+        raise
 
 
 @contextlib.contextmanager
-def open_file(path: Path) -> Iterator[File]:
+def open_file(path: Path | str) -> Iterator[File]:
     """Opens one file, or standard input for `-`."""
-    name = "standard input" if path == STANDARD_INPUT else str(path)
-    with reading(name), contextlib.ExitStack() as stack:
-        raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
-        yield _decompressed(name, raw, 0 if path == STANDARD_INPUT else path.stat().st_size)
+    if (name := str(path)) == "-":
+        with reading("standard input"):
+            yield _decompressed("standard input", sys.stdin.buffer, 0)
+    else:
+        with reading(name), open(name, "rb", io.DEFAULT_BUFFER_SIZE) as raw:  # noqa: PTH123
+            yield _decompressed(name, raw, os.fstat(raw.fileno()).st_size)
+
+
+def create(path: Path) -> IO[bytes]:
+    """Opens a file to write, which is compressed if its name says so."""
+    return xopen(path, "wb", format=suffixes(path.name)[1])
 
 
 def require_exists(path: Path) -> None:
-    if path != STANDARD_INPUT and not path.exists():
-        raise InputError(f"There is no file or folder at {path}. Check the path.")
+    if path != STANDARD_INPUT and not os.path.exists(path):  # noqa: PTH110  # Takes any length.
+        raise InputError(f"There is no file or folder at {path!s:.300}. Check the path.")
 
 
 def saved_kind(path: Path) -> str | None:
@@ -125,42 +181,54 @@ def walk(path: Path, skip: Path | None = None) -> Iterator[File]:
 
     Archives are read in place. A file is open only until the next one is asked for.
     """
-    if path.is_dir():
-        if kind := saved_kind(path):
-            raise InputError(
-                f"{path} holds a {kind}, not files to read. Name the text itself. Only training "
-                "takes prepared text, and only alone."
-            )
-        with reading(str(path)):
-            children = sorted(path.iterdir())
-        for child in children:
-            if child.is_symlink() and path.resolve().is_relative_to(child.resolve()):
-                raise InputError(f"{child} links to a folder that holds it. Remove the link.")
-            if not _is_hidden(child.name) and not (skip and child.resolve() == skip.resolve()):
-                yield from walk(child, skip)
-    else:
-        with open_file(path) as file:
+    for name in _file_names(path, skip) if path.is_dir() else [str(path)]:
+        with open_file(name) as file:
             yield from _members(file, 0)
+
+
+def _file_names(folder: Path, skip: Path | None) -> Iterator[str]:
+    if kind := saved_kind(folder):
+        raise InputError(
+            f"{folder} holds a {kind}, not files to read. Name the text itself. Only training "
+            "takes prepared text, and only alone."
+        )
+    with reading(str(folder)):
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    for entry in entries:
+        if _HIDDEN.search(entry.name):
+            continue
+        if not entry.is_dir():
+            yield entry.path
+        elif folder.resolve().is_relative_to(target := Path(entry).resolve()):
+            raise InputError(f"{entry.path} links to a folder that holds it. Remove the link.")
+        elif not (skip and target == skip.resolve()):
+            yield from _file_names(Path(entry), skip)
 
 
 def _members(file: File, depth: int) -> Iterator[File]:
     if depth > _MAX_NESTING:
         raise InputError(f"{file.name} is inside over {_MAX_NESTING} archives. Unpack some first.")
-    if file.format == ".zip":
+    if (suffix := file.suffix) == ".zip":
         with zipfile.ZipFile(file.stream) as zipped:
             for entry in zipped.infolist():
-                if entry.is_dir() or _is_hidden(entry.filename):
+                if entry.is_dir() or _HIDDEN.search(entry.filename):
                     continue
                 if entry.flag_bits & 1:
                     raise InputError(f"{file.name} needs a password. Unpack it first.")
                 yield from _member(file, entry.filename, zipped.open(entry), entry.file_size, depth)
-    elif file.format in _TAR_SUFFIXES:
+    elif suffix in _TAR_SUFFIXES:
         with tarfile.open(fileobj=file.stream, mode="r:") as tarred:
             for member in tarred:
-                if not member.isfile() or _is_hidden(member.name):
+                if not member.isfile() or _HIDDEN.search(member.name):
                     continue
                 if stream := tarred.extractfile(member):
+                    # It would have the archive's name, from which xopen takes the compression.
+                    stream.raw.name = member.name  # type: ignore[attr-defined]
                     yield from _member(file, member.name, stream, member.size, depth)
+        # tarfile stops quietly at a spoilt header, and before a compressed file's checksum.
+        while rest := file.stream.read(1 << 20):
+            if any(rest):
+                raise tarfile.ReadError("it is damaged, or has more after its end")
     else:
         yield file
 
@@ -171,9 +239,4 @@ def _member(archive: File, name: str, stream: IO[bytes], size: int, depth: int) 
 
 
 def _decompressed(name: str, stream: IO[bytes], size: int) -> File:
-    return File(name, xopen(stream, "rb", threads=0), size)
-
-
-def _is_hidden(name: str) -> bool:
-    parts = PurePosixPath(name.lower()).parts
-    return any((part[0] == "." and part != "..") or part in _SYSTEM_FILES for part in parts)
+    return File(name, xopen(stream, "rb", threads=0), size, suffixes(name)[0])  # type: ignore[arg-type]

@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
-from wordbase.runs import storage
-from wordbase.text import files
+from wordbase.runs import atomic, storage
 from wordbase.text.corpus import Source
-from wordbase.text.settings import TextSettings
+from wordbase.text.settings import ReadingSettings, TextSettings
 
 KIND = "prepared text"
 
@@ -15,23 +15,37 @@ def write(
     corpus: Source,
     folder: str | os.PathLike[str],
     *,
-    encoding: str = "utf-8",
-    text_column: str = "",
     pretokenized: bool = False,
     progress: bool = True,
+    **reading: Any,
 ) -> Path:
     """Tokenises `corpus` into a new `folder`, which `train` then takes in its place.
 
     Training on the folder gives the same model as training on the text, whatever the settings.
+
+    Args:
+      corpus: anything that `train` reads.
+      folder: a new or empty folder. The text can be read back from it.
+      pretokenized: as in `train`, which must then be given the same.
+      progress: whether to show progress on standard error.
+      **reading: `encoding`, `text_column`, `format` and `document`, as in `train`.
+
+    Returns:
+      The folder.
     """
     from wordbase.text import scanning
 
-    settings = TextSettings(encoding=encoding, text_column=text_column, pretokenized=pretokenized)
-    with storage.writing(folder, overwrite=False) as partial:
+    settings = TextSettings(**vars(ReadingSettings.resolve(reading)), pretokenized=pretokenized)
+    with atomic.writing(folder, overwrite=False, is_folder=True) as partial:
         scanned = scanning.scan(corpus, settings, skip=None, progress=progress)
-        storage.save(partial, KIND, scanned.to_bundle())
+        storage.write(partial, KIND, scanned.to_bundle())
     return Path(folder).expanduser()
 
 
 def is_prepared(path: object) -> bool:
-    return isinstance(path, str | os.PathLike) and files.saved_kind(Path(path).expanduser()) == KIND
+    """It goes by the files, so that a damaged manifest is reported as such."""
+    names = (storage.MANIFEST, "ids.npy", "spans.npy")
+    return isinstance(path, str | os.PathLike) and all(
+        os.path.isfile(Path(path, name).expanduser())  # noqa: PTH113  # Takes a name of any length.
+        for name in names
+    )

@@ -1,5 +1,6 @@
 """From a source of text to a `Corpus`: chooses the vocabulary, and cuts the contexts."""
 
+import dataclasses
 from collections.abc import Collection
 from pathlib import Path
 
@@ -9,89 +10,127 @@ from jaxtyping import Int
 
 from wordbase.errors import InputError
 from wordbase.text.corpus import Corpus, Source
-from wordbase.text.scanning import Scan, scan
+from wordbase.text.scanning import Scan, in_threads, scan
 from wordbase.text.settings import TextSettings
+from wordbase.text.splitting import Tokens, split
 from wordbase.text.spooling import Spool
+from wordbase.text.stop_words import StopWords
+from wordbase.text.tokenizer import Tokenizer
 from wordbase.text.vocabulary import Vocabulary
 
 
 def prepare(
-    source: Source, settings: TextSettings, *, skip: Path | None = None, progress: bool = False
+    source: Source,
+    settings: TextSettings,
+    *,
+    tokenizer: Tokenizer | None = None,
+    known: Collection[str] = (),
+    skip: Path | None = None,
+    progress: bool = False,
 ) -> Corpus:
-    """Reads `source` once and returns it as a corpus. The folder `skip` is left out.
+    """Reads `source` once and returns it as a corpus.
 
     >>> corpus = prepare(["Tea, hot tea. Hot coffee!"], TextSettings(min_count=1))
     >>> corpus.vocabulary.words, corpus.tokens.tolist(), corpus.offsets.tolist()
     (('hot', 'tea', 'coffee'), [1, 0, 1, 0, 2], [0, 3, 5])
+
+    Args:
+      source: anything that `train` reads.
+      settings: how to read it, and which words to keep.
+      tokenizer: a saved model's, in place of the one that the settings describe.
+      known: a model's words, which are kept as `keep_words` are.
+      skip: a folder to leave out.
+      progress: whether to show progress on standard error.
+
+    Returns:
+      The vocabulary, and the text as its ids.
     """
     scanned = scan(source, settings, skip=skip, progress=progress)
-    words = scanned.words(settings.tokenizer)  # Once for each distinct token, not each occurrence.
+    tokenizer = tokenizer or settings.tokenizer
+    if scanned.is_split:
+        tokenizer = dataclasses.replace(tokenizer, version=1)
+    required = [*map(tokenizer.normalize, settings.required_words), *known]
+    stopped = StopWords(settings.stop_words, tokenizer.lowercase)
+    tokens = split(scanned.chunks, tokenizer, [*required, *stopped.compounds(scanned.chunks)])
+    counts = scanned.counts @ tokens.of_chunks
     counted = (
-        pl.DataFrame({"word": words, "count": scanned.counts})
+        pl.DataFrame({"word": tokens.words, "count": counts, "is_ready": tokens.is_ready})
         .filter(pl.col("word") != "")
         .group_by("word")
-        .sum()
+        .agg(pl.col("count").sum(), pl.col("is_ready").all())
     )
-    vocabulary = _choose_vocabulary(counted, settings)
-    tokens, sentence_ends, document_ends = _renumber(scanned, words, vocabulary)
+    _refuse_phrases(settings.keep_words, counted)
+    words, counts = _choose_words(counted, settings, required, stopped)
+    vocabulary = Vocabulary(words, counts, tokenizer)
+    ids, sentence_ends, document_ends = _renumber(scanned, tokens, vocabulary)
     ends = sentence_ends if settings.context == "sentence" else document_ends
     return Corpus(
         vocabulary=vocabulary,
-        tokens=tokens,
+        tokens=ids,
         offsets=_split_long(ends, settings.max_context),
         documents=len(document_ends),
         tokens_read=int(counted["count"].sum()),
+        notes=scanned.notes,
     )
 
 
-def _choose_vocabulary(counted: pl.DataFrame, settings: TextSettings) -> Vocabulary:
+def _refuse_phrases(keep_words: Collection[str], counted: pl.DataFrame) -> None:
+    phrase = next((word for word in keep_words if len(word.split()) > 1), None)
+    if phrase and not counted["is_ready"].any():
+        raise InputError(
+            f"Cannot keep {phrase!r:.60}, because no word of a text has a space in it. Join its "
+            "words with an underscore, there and in the text, or pass token lists."
+        )
+
+
+def _choose_words(
+    counted: pl.DataFrame, settings: TextSettings, required: list[str], stopped: StopWords
+) -> tuple[tuple[str, ...], tuple[int, ...]]:
     if counted.is_empty():
         raise InputError("The corpus holds only numbers. Set numbers=True to count them as words.")
-
-    def among(words: Collection[str]) -> pl.Expr:
-        return pl.col("word").is_in([settings.tokenizer.normalize(word) for word in words])
-
-    required = among(settings.required_words)
-    chosen = (
-        counted.filter(
-            required | ((pl.col("count") >= settings.min_count) & ~among(settings.stop_words))
-        )
-        .sort(required, "count", "word", descending=[True, True, False])
-        .head(max(settings.vocab_size, len(counted.filter(required))))
-        .sort("count", "word", descending=[True, False])
-    )
+    is_required = pl.col("word").is_in(required)
+    kept = counted.filter(is_required)
+    others = counted.filter(~is_required & (pl.col("count") >= settings.min_count))
+    others = others.sort("count", "word", descending=[True, False])
+    if stopped.digests:
+        rows = others["word", "is_ready"].iter_rows()
+        is_stopped = [stopped.has_token(word) if ready else word in stopped for word, ready in rows]
+        others = others.filter(~pl.Series(is_stopped, dtype=pl.Boolean))
+    chosen = pl.concat([kept, others.head(max(settings.vocab_size - len(kept), 0))])
     if chosen.is_empty():
         raise InputError(
             f"No word outside `stop_words` occurs min_count={settings.min_count} times. "
             "Lower `min_count`, or add text."
         )
-    return Vocabulary(tuple(chosen["word"]), tuple(chosen["count"]), settings.tokenizer)
+    chosen = chosen.sort("count", "word", descending=[True, False])
+    return tuple(chosen["word"]), tuple(chosen["count"])
 
 
 def _renumber(
-    scanned: Scan, words: pl.Series, vocabulary: Vocabulary
+    scanned: Scan, tokens: Tokens, vocabulary: Vocabulary
 ) -> tuple[Int[np.ndarray, "tokens"], Int[np.ndarray, "sentences"], Int[np.ndarray, "documents"]]:
     """Returns the word ids, and where each sentence and each document ends among them."""
     outside = len(vocabulary)
-    word_id = words.replace_strict(vocabulary.words, range(outside), default=outside)
+    word_id = tokens.words.replace_strict(vocabulary.words, range(outside), default=outside)
     word_ids = word_id.to_numpy().astype(np.min_scalar_type(outside))
-    is_document_end, is_sentence_end, is_initial = (
-        column.to_numpy()
-        for column in scanned.kinds["ends_document", "ends_sentence", "is_initial"]
-    )
-    tokens, sentence_ends, document_ends = Spool(word_ids.dtype), [], []
-    for block in scanned.blocks():
+
+    def renumbered(chunks: Int[np.ndarray, "chunks"]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        block = tokens.of_chunks[chunks].indices
         ids = word_ids.take(block)
         kept = ids != outside
         others = np.flatnonzero(~kept)
-        stops = np.flatnonzero(is_sentence_end.take(block[others]))
-        at, position = others[stops], len(tokens) + others[stops] - stops
-        ends_document = is_document_end[block[at]]
-        after_initial = (at > 0) & is_initial[block[at - 1]]  # As in "J. Smith".
-        sentence_ends.append(position[ends_document | ~after_initial])
-        document_ends.append(position[ends_document])
-        tokens.append(ids[kept])
-    return tokens.finish(), _without_empty(sentence_ends), _without_empty(document_ends)
+        stops = np.flatnonzero(tokens.ends_sentence.take(block[others]))
+        at, position = others[stops], others[stops] - stops
+        ends_document = tokens.ends_document[block[at]]
+        after_initial = (at > 0) & tokens.is_initial[block[at - 1]]  # As in "J. Smith".
+        return ids[kept], position[ends_document | ~after_initial], position[ends_document]
+
+    spool, sentence_ends, document_ends = Spool(word_ids.dtype), [], []
+    for ids, sentences, documents in in_threads(renumbered, scanned.blocks()):
+        sentence_ends.append(len(spool) + sentences)
+        document_ends.append(len(spool) + documents)
+        spool.append(ids)
+    return spool.finish(), _without_empty(sentence_ends), _without_empty(document_ends)
 
 
 def _without_empty(ends: list[Int[np.ndarray, "_"]]) -> Int[np.ndarray, "spans"]:

@@ -1,11 +1,16 @@
-"""Turns blocks of text into arrays of token ids, in native code and on several cores."""
+"""Turns a corpus into an array of ids of its chunks, in native code and on several cores.
+
+A chunk is what lies between spaces, such as `(COVID-19),`. A corpus has far fewer distinct chunks
+than tokens, and each is split into words later and only once, under any settings.
+"""
 
 import collections
 import dataclasses
 import functools
+import itertools
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
@@ -15,75 +20,63 @@ import polars as pl
 from jaxtyping import Int
 from tqdm import tqdm
 
+from wordbase import forking
 from wordbase.errors import InputError
 from wordbase.runs import storage
-from wordbase.text import prepared, spooling
-from wordbase.text import tokenizer as patterns
+from wordbase.text import prepared, sources, spooling
 from wordbase.text.corpus import Source
+from wordbase.text.numbering import Numbering
 from wordbase.text.settings import TextSettings
-from wordbase.text.sources import Block, read_blocks
-from wordbase.text.tokenizer import Tokenizer
+from wordbase.text.sources import Piece
+from wordbase.text.tokenizer import DOCUMENT_END, UNSPACED_PATTERN
 
-# Ready tokens carry this prefix, so that "123" or ". " among them is never taken for markup.
-_READY = "\0"
+# Ready tokens carry this prefix, so that they are never split, or taken for a number or a stop.
+READY = "\0"
 _WORKERS = min(os.cpu_count() or 1, 8)
+_BLOCK_CHUNKS = 1 << 18
 
 
 @dataclasses.dataclass(frozen=True)
 class Scan:
-    """A corpus as ids of its distinct raw tokens. Its text is the `spans` of `ids`, in turn.
+    """A corpus as ids of its distinct `chunks`. Its text is the `spans` of `ids`, in turn.
 
     Ids depend on the timing of threads. Nothing that is made from a scan may keep their order.
+
+    Attributes:
+      counts: how often each chunk occurs.
+      notes: what reading skipped or changed, and how often.
+      is_split: whether the chunks are words already, as the first tokeniser split them in format 1.
     """
 
-    ids: Int[np.ndarray, "tokens"]
-    spans: Int[np.ndarray, "blocks 2"]
-    counts: Int[np.ndarray, "raw"]
-    raw: pl.Series
+    ids: Int[np.ndarray, "occurrences"]
+    spans: Int[np.ndarray, "pieces 2"]
+    counts: Int[np.ndarray, "chunks"]
+    chunks: pl.Series
     pretokenized: bool
+    notes: dict[str, int]
+    is_split: bool = False
 
     def blocks(self) -> Iterator[Int[np.ndarray, "_"]]:
-        return (self.ids[start:stop] for start, stop in self.spans.tolist())
-
-    @functools.cached_property
-    def kinds(self) -> pl.DataFrame:
-        """What each raw token is."""
-        raw = self.raw
-        ends_document = raw == patterns.DOCUMENT_END
-        ends_sentence = ends_document | raw.str.contains(patterns.SENTENCE_END_PATTERN)
-        is_raw_word = ~(ends_sentence | raw.str.starts_with(_READY) | self.pretokenized)
-        return pl.DataFrame(
-            {
-                "ends_document": ends_document,
-                "ends_sentence": ends_sentence,
-                "is_raw_word": is_raw_word,
-                "is_initial": is_raw_word & raw.str.contains(patterns.INITIAL_PATTERN),
-                "is_number": is_raw_word & raw.str.contains(patterns.NUMBER_PATTERN),
-            }
-        )
-
-    def words(self, tokenizer: Tokenizer) -> pl.Series:
-        """Each raw token's normal spelling, or "" for what is not a word."""
-        kinds = self.kinds
-        is_dropped = kinds["ends_sentence"] | (kinds["is_number"] & (not tokenizer.numbers))
-        spelt = self.raw.str.strip_prefix(_READY).set(is_dropped, "")
-        return pl.Series([tokenizer.normalize(token) for token in spelt.to_list()], dtype=pl.String)
+        spans = (self.ids[start:stop] for start, stop in self.spans.tolist())
+        return map(np.concatenate, sources.batches(spans, _BLOCK_CHUNKS))
 
     def to_bundle(self) -> storage.Bundle:
-        raw = np.frombuffer(json.dumps(self.raw.to_list()).encode(), np.uint8)
+        raw = np.frombuffer(json.dumps(self.chunks.to_list()).encode(), np.uint8)
         arrays = {"ids": self.ids, "spans": self.spans, "counts": self.counts, "raw": raw}
-        return storage.Bundle({"pretokenized": self.pretokenized}, arrays)
+        return storage.Bundle({"pretokenized": self.pretokenized, "notes": self.notes}, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         facts, arrays = storage.load(folder, prepared.KIND)
         with storage.damage_reported(folder):
-            raw = pl.Series(json.loads(arrays.pop("raw").tobytes()), dtype=pl.String)
-            return cls(**arrays, raw=raw, pretokenized=facts["pretokenized"])
+            chunks = pl.Series(json.loads(arrays.pop("raw").tobytes()), dtype=pl.String)
+            read = facts["pretokenized"], facts.get("notes", {}), storage.format_of(folder) == 1
+            return cls(arrays["ids"], arrays["spans"], arrays["counts"], chunks, *read)
 
 
 def scan(source: Source, settings: TextSettings, *, skip: Path | None, progress: bool) -> Scan:
-    """Tokenises `source`, unless it is a prepared folder."""
+    """Reads `source`, unless it is a prepared folder."""
+    forking.claim_thread_pools()
     alone: Any = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
     if prepared.is_prepared(alone if isinstance(alone, os.PathLike) else source):
         scanned = Scan.load(Path(alone).expanduser())
@@ -93,56 +86,75 @@ def scan(source: Source, settings: TextSettings, *, skip: Path | None, progress:
                 "Give the same setting, or prepare the text again."
             )
         return scanned
-    blocks = read_blocks(
-        source, encoding=settings.encoding, text_column=settings.text_column, skip=skip
-    )
-    dtype = pl.Categorical(pl.Categories.random())
-    # Categories last only as long as some series has them.
-    in_use: Any = pl.Series([], dtype=dtype)
-    spool, spans = spooling.Spool(np.uint32), []
+    if settings.pretokenized:
+        settings = dataclasses.replace(settings, document=settings.document or "line")
+    notes = collections.Counter[str]()
+    pieces = sources.read(source, settings, notes, skip)
+    numbering = Numbering()
+    encode, spool = functools.partial(_encode, numbering), spooling.Spool(np.uint32)
+    spans: list[tuple[Any, tuple[int, int]]] = []
     with tqdm(
         desc="Reading", unit=" tokens", unit_scale=True, leave=False, disable=not progress
     ) as bar:
-        for place, encoded in _encode_all(blocks, settings.tokenizer, dtype):
-            spans.append((place, len(spool), len(spool) + len(encoded)))
-            spool.append(encoded.to_physical().to_numpy())
+        for places, lengths, encoded in in_threads(encode, _batched(pieces)):
+            ends = itertools.pairwise(itertools.accumulate(lengths, initial=len(spool)))
+            spans += zip(places, ends, strict=True)
+            spool.append(encoded)
             bar.update(len(encoded))
-    raw, ids = in_use.dtype.categories.to_series().fill_null(""), spool.finish()
-    in_order = np.array([span[1:] for span in sorted(spans)], np.int64)
-    scanned = Scan(ids, in_order, spooling.counts(ids, len(raw)), raw, settings.pretokenized)
+    ids, chunks = spool.finish(), numbering.strings()
+    in_order = np.array([span for _, span in sorted(spans)], np.int64).reshape(-1, 2)
+    counts = spooling.counts(ids, len(chunks))
+    scanned = Scan(ids, in_order, counts, chunks, settings.pretokenized, dict(notes))
     _refuse_wordless(scanned)
     return scanned
 
 
-def _encode_all(
-    blocks: Iterable[Block], tokenizer: Tokenizer, dtype: pl.Categorical
-) -> Iterator[tuple[Any, pl.Series]]:
-    running = collections.deque[tuple[Any, Future[pl.Series]]]()
+def in_threads(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    """Like `Executor.map`, but it bounds the items and results that wait in memory."""
+    running = collections.deque[Future[Any]]()
     with ThreadPoolExecutor(_WORKERS) as pool:
-        for place, content in blocks:
-            running.append((place, pool.submit(_encode, content, tokenizer, dtype)))
-            if len(running) > 2 * _WORKERS:  # Bounds the text that waits in memory.
-                place, job = running.popleft()
-                yield place, job.result()
-    yield from ((place, job.result()) for place, job in running)
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > 2 * _WORKERS:
+                yield running.popleft().result()
+        yield from (job.result() for job in running)
 
 
-def _encode(content: str | list[str], tokenizer: Tokenizer, dtype: pl.Categorical) -> pl.Series:
-    with patterns.valid_unicode():
-        tokens = pl.Series([content] if isinstance(content, str) else content, dtype=pl.String)
-    if isinstance(content, str):
-        tokens = tokens.str.extract_all(tokenizer.pattern).explode().drop_nulls()
-    else:
-        tokens = tokens.zip_with(tokens == patterns.DOCUMENT_END, _READY + tokens)
-    return tokens.cast(dtype)
+def _batched(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    """Small files share a batch, because each call of polars takes as long as reading many."""
+    for is_text, alike in itertools.groupby(pieces, lambda each: isinstance(each.content, str)):
+        size = sources.BLOCK_CHARACTERS // 4 if is_text else 1
+        yield from sources.batches(alike, size, lambda piece: len(piece.content))
+
+
+def _encode(numbering: Numbering, batch: list[Piece]) -> tuple[list[Any], list[int], np.ndarray]:
+    """Each piece's place and length, and the ids of all their chunks. Ready tokens come singly."""
+    places, contents = map(list, zip(*batch, strict=True))
+    is_text = isinstance(contents[0], str)
+    try:
+        series = pl.Series(contents if is_text else contents[0], dtype=pl.String)
+    except UnicodeError as error:
+        raise InputError(
+            f"The text is not valid Unicode ({error}). Decode it again with the right encoding."
+        ) from error
+    if not is_text:
+        tokens = series.zip_with(series == DOCUMENT_END, READY + series)
+        return places, [len(tokens)], numbering.cached_ids(tokens)
+    spaced = series.str.replace_many([DOCUMENT_END, "\t", READY], [f" {DOCUMENT_END} ", " ", " "])
+    chunks = spaced.str.split(" ")
+    return places, chunks.list.len().to_list(), numbering.cached_ids(chunks.explode())
 
 
 def _refuse_wordless(scanned: Scan) -> None:
-    raw, counts, kinds = scanned.raw, scanned.counts, scanned.kinds
-    if not counts[~kinds["ends_sentence"].to_numpy()].any():
+    chunks, counts = scanned.chunks, scanned.counts
+    word = r"\S" if scanned.pretokenized else rf"^{READY}|[\p{{L}}\p{{N}}]"
+    if not any(each.str.contains(word).any() for each in (chunks.head(100), chunks)):
         raise InputError("The corpus is empty: it holds no words. Check its content.")
-    unspaced = (raw.str.count_matches(patterns.UNSPACED_PATTERN) * kinds["is_raw_word"]).to_numpy()
-    if 2 * (unspaced @ counts) > raw.str.len_chars().to_numpy() @ counts:
+    lengths = chunks.str.len_chars()
+    is_raw = ~(chunks.str.starts_with(READY) | scanned.pretokenized)
+    foreign = (is_raw & (lengths < chunks.str.len_bytes())).to_numpy()
+    unspaced = chunks.filter(foreign).str.count_matches(UNSPACED_PATTERN).to_numpy()
+    if 2 * (unspaced @ counts[foreign]) > lengths.to_numpy() @ counts:
         raise InputError(
             "Most of the text is in a script written without spaces, such as Chinese, Japanese or "
             "Thai. Split it into words first: pass token lists, or text with spaces between the "

@@ -1,34 +1,31 @@
 """A corpus as sentences to show to people."""
 
-import itertools
+import collections
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import polars as pl
-
 from wordbase.runs import storage
 from wordbase.runs.folder import saved_corpus
-from wordbase.text import tokenizer
+from wordbase.text import sources
 from wordbase.text.corpus import Corpus, Source
-from wordbase.text.sources import read_blocks
+from wordbase.text.settings import ReadingSettings
+from wordbase.text.tokenizer import PARAGRAPH_END, STOP_PATTERN, compiled
 
 _PIECE = r"(?m)\S[^\n]{0,240}(?:[^\S\n]|$)"  # A longer sentence is cut between words.
-_CONTEXTS = 2_000
+# A stop after a capital is taken for an initial's.
+_END = rf"(?<!\p{{Lu}}){STOP_PATTERN}\K|{PARAGRAPH_END}"
 
 
-def read(source: Source | Corpus, encoding: str, text_column: str) -> Iterator[list[str]]:
+def read(source: Source | Corpus, settings: ReadingSettings) -> Iterator[list[str]]:
     """Yields batches of sentences. A prepared corpus or a work folder has only their words."""
     if isinstance(source, str | os.PathLike) and storage.is_run(Path(source).expanduser()):
         source = saved_corpus(Path(source).expanduser())
     if isinstance(source, Corpus):
-        texts, contexts = source.texts(), range(0, source.contexts, _CONTEXTS)
-        blocks = ("\n".join(itertools.islice(texts, _CONTEXTS)) for _ in contexts)
+        texts = (f"{text}\n" for text in source.texts())
     else:
-        found = read_blocks(source, encoding=encoding, text_column=text_column)
-        blocks = (text if isinstance(text, str) else " ".join(text) for _, text in found)
-    for block in blocks:
-        # A stop after a capital is taken for an initial's.
-        ends = rf"([^\p{{Lu}}]{tokenizer.STOP_PATTERN})|{tokenizer.PARAGRAPH_END}"
-        lines = pl.Series([block]).str.replace_all(ends, "${1}\n")
-        yield lines.str.extract_all(_PIECE).explode().drop_nulls().str.strip_chars().to_list()
+        found = sources.read(source, settings, collections.Counter())
+        texts = (text if isinstance(text, str) else " ".join(text) for _, text in found)
+    for batch in sources.batches(texts, sources.BLOCK_CHARACTERS):
+        lines = compiled(_END).sub("\n", "".join(batch))
+        yield [piece.strip() for piece in compiled(_PIECE).findall(lines)]

@@ -1,38 +1,63 @@
-"""Reads any source of text once, as a stream of blocks of bounded size."""
+"""Reads any source of text once, as a stream of pieces of bounded size."""
 
+import collections
 import itertools
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordbase.errors import InputError
-from wordbase.text import bags, files, tables
+from wordbase.text import bags, files, formats, markup, tables, wrapping
 from wordbase.text.corpus import Source
+from wordbase.text.settings import ReadingSettings
 from wordbase.text.tokenizer import DOCUMENT_END, PARAGRAPH_END
 
-BLOCK_CHARACTERS = 1 << 21
+BLOCK_CHARACTERS = 1 << 20
 MAX_CHARACTERS = 64 * 10**9  # Several times the text that training can index.
+_MOST_TOKEN_WORDS = 8
+# What a dataset keeps beside its tables.
+_ABOUT_THE_DATA = re.compile(
+    r"/(readme|licen[cs]e|copying|changelog|citation|dataset_(infos?|dict))(\.\w+)?$"
+    r"|\.(md|py|ya?ml|png|jpe?g)$",
+    re.IGNORECASE,
+)
+
+Content = str | list[str]  # Text that ends between words, or ready tokens.
+Notes = collections.Counter[str]  # What was skipped or changed on the way, and how often.
 
 
-class Block(NamedTuple):
-    """Text that ends between words, or ready tokens. `DOCUMENT_END` closes each document.
+class Piece(NamedTuple):
+    """Some of the corpus, in which `DOCUMENT_END` closes each document.
 
     Sorting by `place` puts an archive's members in name order, whatever order it stores them in.
     """
 
-    place: tuple[int, list[str]]
-    content: str | list[str]
+    place: tuple[int, int, list[str]]
+    content: Content
 
 
-def read_blocks(
-    source: Source, *, encoding: str, text_column: str, skip: Path | None = None
-) -> Iterator[Block]:
+def read(
+    source: Source, settings: ReadingSettings, notes: Notes, skip: Path | None = None
+) -> Iterator[Piece]:
     """Yields the text of a path, or of an iterable of paths, strings or token lists."""
     length = 0
-    for block in _blocks(source, encoding, text_column, skip):
-        _refuse_too_long("The corpus", length := length + len(block.content))
-        yield block
+    for piece in _pieces(source, settings, notes, skip):
+        _refuse_too_long("The corpus", length := length + len(piece.content))
+        yield piece
+
+
+def batches(items: Iterable[Any], size: int, length: Any = len) -> Iterator[list[Any]]:
+    """Lists of neighbouring items, whose lengths add up to about `size`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + length(item) + 1) >= size:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _refuse_too_long(name: str, length: int) -> None:
@@ -40,75 +65,129 @@ def _refuse_too_long(name: str, length: int) -> None:
         raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Use a part.")
 
 
-def _blocks(source: Source, encoding: str, text_column: str, skip: Path | None) -> Iterator[Block]:
+def _pieces(
+    source: Source, settings: ReadingSettings, notes: Notes, skip: Path | None
+) -> Iterator[Piece]:
     if isinstance(source, str | os.PathLike):
         source = [Path(source)]
     _check_collection(source)
-    items = (_checked(number, item) for number, item in enumerate(source))
-    for group, (kind, alike) in enumerate(itertools.groupby(items, key=_kind)):
-        if kind is Path:
-            paths = list(alike)
-            for path in paths:
-                files.require_exists(path)
-            yield from _file_blocks(group, paths, encoding, text_column, skip)
-        else:
-            contents = _text_blocks(alike) if kind is str else _token_blocks(alike)
-            yield from (Block((group, []), content) for content in contents)
+    runs = itertools.groupby(enumerate(source), key=lambda item: isinstance(item[1], os.PathLike))
+    for group, (are_paths, items) in enumerate(runs):
+        if not are_paths:
+            texts = _documents(items, "Item {} of the corpus", notes)
+            yield from (Piece((group, 0, []), content) for content in texts)
+            continue
+        paths = [Path(path).expanduser() for _, path in items]  # type: ignore[arg-type]
+        for path in paths:
+            files.require_exists(path)
+        for number, path in enumerate(paths):
+            for file in files.walk(path, skip):
+                is_named = file.name == str(path)
+                if settings.text_column and not is_named and _ABOUT_THE_DATA.search(file.name):
+                    notes["files skipped that are not tables"] += 1
+                    continue
+                place = (group, number, file.name.split("/"))
+                with files.reading(file.name):
+                    yield from (Piece(place, each) for each in _file(file, settings, notes))
 
 
-def _file_blocks(
-    group: int, paths: list[Path], encoding: str, text_column: str, skip: Path | None
-) -> Iterator[Block]:
-    for number, path in enumerate(paths):
-        for file in files.walk(path, skip):
-            place = (group, [f"{number:020}", *Path(file.name).parts])
-            with files.reading(file.name):
-                if text_column or file.format in tables.TABLE_FORMATS:
-                    contents = _text_blocks(tables.read_column(file, text_column, encoding))
-                else:
-                    contents = _plain_blocks(file, encoding)
-                yield from (Block(place, content) for content in contents)
+def _file(file: files.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
+    contents = _contents(file, settings, notes)
+    if settings.document != "file":
+        yield from contents
+    else:
+        for content in contents:
+            if isinstance(content, str):
+                yield content.replace(DOCUMENT_END, f" {PARAGRAPH_END} ")
+            else:
+                yield [token for token in content if token != DOCUMENT_END]
+        yield DOCUMENT_END
 
 
-def _plain_blocks(file: files.File, encoding: str) -> Iterator[str]:
-    _refuse_too_long(file.name, file.size)
-    text = file.text(encoding)
-    pieces = iter(lambda: text.read(BLOCK_CHARACTERS), "")
-    yield from _cut_between_words(map(files.checked_text, pieces))
-    yield DOCUMENT_END
+def _contents(file: files.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
+    columns, suffix = {"text_column": settings.text_column}, file.suffix
+    if (settings.format or formats.BY_SUFFIX.get(suffix)) == "parquet":
+        rows = tables.parquet_rows(file, columns)
+    else:
+        _refuse_too_long(file.name, file.size)
+        text = file.text(settings.encoding)
+        format = settings.format or formats.detect(suffix, text, bool(settings.text_column))
+        if format == "text":
+            return _plain(text, settings.document, notes)
+        if format in formats.MARKUP:
+            return _joined(filter(str.strip, markup.READERS[format](text)))
+        rows = tables.text_rows(text, format, columns)
+    cells = ((number, cell) for number, [cell] in enumerate(rows, start=1))
+    name = f"{file.name}, column {settings.text_column!r}".replace("{", "{{").replace("}", "}}")
+    return _documents(cells, f"Row {{}} of {name}", notes)
 
 
-def _cut_between_words(pieces: Iterable[str]) -> Iterator[str]:
-    rest = ""
+def _plain(text: files.Text, document: str | None, notes: Notes) -> Iterator[str]:
+    width = None
+    if document == "paragraph":
+        width = float("inf")
+    elif document != "line" and (width := wrapping.width(text.head)):
+        notes["hard-wrapped files unwrapped"] += 1
+    if width:
+        pieces = map("".join, batches(wrapping.unwrapped(text.lines(), width), BLOCK_CHARACTERS))
+        return _cut_between_words(pieces, DOCUMENT_END)
+    return _cut_between_words(text.pieces(BLOCK_CHARACTERS), DOCUMENT_END)
+
+
+def _cut_between_words(pieces: Iterable[str], end: str = "") -> Iterator[str]:
+    text = ""
     for piece in pieces:
-        text = rest + piece
-        cut = max(map(text.rfind, " \t\n")) + 1 or len(text) * (len(text) > 2 * BLOCK_CHARACTERS)
-        yield text[:cut]
-        rest = text[cut:]
-    yield rest
+        if text:
+            cut = max(map(text.rfind, " \t\n")) + 1 or len(text) * (len(text) > BLOCK_CHARACTERS)
+            yield text[:cut]
+            text = text[cut:]
+        text += piece
+    yield text + end
 
 
-def _text_blocks(documents: Iterable[str]) -> Iterator[str]:
-    for batch in _batches(documents):
+def _documents(items: Iterable[tuple[int, object]], name: str, notes: Notes) -> Iterator[Content]:
+    """From numbered strings and token lists. `name` makes a number into a place, for messages."""
+
+    def present() -> Iterator[tuple[int, Content]]:
+        for number, item in items:
+            if text := item if isinstance(item, str) else bags.checked(name.format(number), item):
+                yield number, text
+            else:
+                notes["empty texts skipped"] += 1
+
+    for are_strings, alike in itertools.groupby(present(), lambda each: isinstance(each[1], str)):
+        if are_strings:
+            yield from _joined(markup.prose(text) for _, text in alike)  # type: ignore[arg-type]
+            continue
+        lists = batches(alike, BLOCK_CHARACTERS // 8, lambda each: len(each[1]))
+        for at, batch in enumerate(lists):
+            _refuse_unsplit(batch, name, is_first=not at)
+            yield list(itertools.chain.from_iterable(_closed(tokens) for _, tokens in batch))
+
+
+def _closed(tokens: list[str]) -> list[str]:
+    if DOCUMENT_END in tokens:
+        tokens = [token for token in tokens if token != DOCUMENT_END]
+    return [*tokens, DOCUMENT_END]
+
+
+def _joined(documents: Iterable[str]) -> Iterator[str]:
+    for batch in batches(documents, BLOCK_CHARACTERS):
         text = "".join(doc.replace(DOCUMENT_END, PARAGRAPH_END) + DOCUMENT_END for doc in batch)
         starts = range(0, len(text), BLOCK_CHARACTERS)
         yield from _cut_between_words(text[start : start + BLOCK_CHARACTERS] for start in starts)
 
 
-def _token_blocks(sentences: Iterable[list[str]]) -> Iterator[list[str]]:
-    for batch in _batches(sentences, size=BLOCK_CHARACTERS // 8):
-        yield [token for sentence in batch for token in (*sentence, DOCUMENT_END)]
-
-
-def _batches(items: Iterable[Any], size: int = BLOCK_CHARACTERS) -> Iterator[list[Any]]:
-    batch, length = [], 0
-    for item in items:
-        batch.append(item)
-        length += len(item) + 1
-        if length >= size:
-            yield batch
-            batch, length = [], 0
-    yield batch
+def _refuse_unsplit(batch: list[tuple[int, list[str]]], name: str, is_first: bool) -> None:
+    """A token can be a phrase, such as "new york", but not a sentence."""
+    are_alone = is_first and all(len(tokens) == 1 for _, tokens in batch)
+    most = 1 if are_alone else _MOST_TOKEN_WORDS
+    for number, tokens in batch:
+        if len(tokens[0].split()) > most and all(" " in token for token in tokens):
+            raise InputError(
+                f"{name.format(number)} has one token for a whole sentence: {tokens[0]!r:.60}. "
+                "Pass the sentence as a string, or split it into tokens."
+            )
 
 
 def _check_collection(source: object) -> None:
@@ -131,21 +210,3 @@ def _check_collection(source: object) -> None:
 def _names_a_file(item: object) -> bool:
     # Unlike Path.exists, this does not raise on a string that is too long for a file name.
     return isinstance(item, str) and os.path.exists(item)  # noqa: PTH110
-
-
-def _checked(number: int, item: object) -> Any:
-    """Returns the item as a `Path`, a string or a list of tokens."""
-    if isinstance(item, os.PathLike):
-        return Path(item).expanduser()
-    if isinstance(tokens := bags.checked(number, item), str):
-        return tokens
-    if len(tokens) == 1 and len(tokens[0].split()) > 1:
-        raise InputError(
-            f"Item {number} of the corpus is one token with spaces in it: {tokens[0]!r:.60}. "
-            "Pass the sentence as a string, or split it into tokens."
-        )
-    return [token for token in tokens if token != DOCUMENT_END]
-
-
-def _kind(item: object) -> type:
-    return next(kind for kind in (str, list, Path) if isinstance(item, kind))

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from typing import IO
 
 import numpy as np
 import numpy.typing as npt
@@ -19,26 +20,30 @@ class Spool:
 
     def __init__(self, dtype: npt.DTypeLike) -> None:
         self._dtype, self._length = np.dtype(dtype), 0
-        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._waiting: list[np.ndarray] = []
+        self._file: IO[bytes] | None = None
 
     def __len__(self) -> int:
         return self._length
 
     def append(self, chunk: npt.ArrayLike) -> None:
-        flat = np.ravel(np.asarray(chunk, self._dtype))
+        """`chunk` must not change afterwards."""
+        self._waiting.append(np.ravel(np.asarray(chunk, self._dtype)))
+        self._length += len(self._waiting[-1])
+        if self._length * self._dtype.itemsize <= IN_MEMORY:
+            return
         with writing_in(tempfile.gettempdir(), "Make room there, or set TMPDIR to a larger disk"):
-            self._file.write(flat.data)
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+            self._file.writelines(part.data for part in self._waiting)
             self._file.flush()
-        self._length += len(flat)
+        self._waiting.clear()
 
     def finish(self) -> np.ndarray:
+        if self._file is None:
+            parts, self._waiting = self._waiting, []
+            return np.concatenate([np.zeros(0, self._dtype), *parts])
         with self._file as file:
-            if self._length * self._dtype.itemsize > IN_MEMORY:
-                return np.asarray(np.memmap(file, self._dtype))
-            array = np.empty(self._length, self._dtype)
-            file.seek(0)
-            file.readinto(array.data)
-            return array
+            return np.asarray(np.memmap(file, self._dtype))
 
 
 def chunks(array: np.ndarray) -> Iterator[np.ndarray]:
@@ -47,8 +52,9 @@ def chunks(array: np.ndarray) -> Iterator[np.ndarray]:
 
 def counts(ids: Int[np.ndarray, "items"], length: int) -> Int[np.ndarray, "length"]:
     """`np.bincount`, without its 64-bit copy of all the ids."""
-    found = (np.bincount(chunk, minlength=length) for chunk in chunks(ids))
-    return sum(found, np.zeros(length, np.int64))
+    found = np.zeros(length, np.int64)
+    np.add.at(found, ids, 1)
+    return found
 
 
 def rows_by_column(

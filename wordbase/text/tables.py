@@ -1,127 +1,77 @@
-"""Reads named columns of a CSV, JSON Lines or Parquet file."""
+"""Reads chosen columns of a CSV, TSV, JSON or Parquet file."""
 
-import csv
 import itertools
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from typing import Any
 
-import polars as pl
-
+from wordbase import forking
 from wordbase.errors import InputError
-from wordbase.text.files import MAX_LINE, File
-
-_DELIMITED_FORMATS = (".csv", ".tsv")
-_JSON_FORMATS = (".jsonl", ".ndjson", ".json")
-TABLE_FORMATS = (*_DELIMITED_FORMATS, *_JSON_FORMATS, ".parquet")
-_HEADER_SEARCH_LINES = 20
-
-Columns = Mapping[str, str]  # Each one's name, by the option that names it.
-Rows = Iterator[Sequence[object]]
+from wordbase.text import delimited
+from wordbase.text.columns import Columns, Rows, positions_of
+from wordbase.text.files import File, Text
 
 
-def read_column(file: File, column: str, encoding: str) -> Iterator[str]:
-    """Yields the text of each cell of `column`."""
-    for [cell] in read_rows(file, {"text_column": column}, encoding):
-        yield as_text(cell, column, file.name)
+def text_rows(text: Text, format: str, columns: Columns) -> Rows:
+    if format == "json":
+        return _json_rows(text, columns)
+    return delimited.read_rows(text.name, text.lines(), columns, "\t" if format == "tsv" else ",")
 
 
-def read_rows(file: File, columns: Columns, encoding: str) -> Rows:
-    """Yields each row's cells of `columns`. A missing cell is None."""
-    if file.format == ".parquet":
-        return _parquet_rows(file, columns)
-    reader = _json_rows if file.format in _JSON_FORMATS else delimited_rows
-    return reader(file.name, file.lines(encoding), columns)
+def _json_rows(text: Text, columns: Columns) -> Rows:
+    for place, record in _json_records(text):
+        if isinstance(record, dict):
+            cells = list(record.values())
+            yield [cells[at] for at in positions_of(place, columns, list(record))]
+        elif not any(columns.values()) or record is None:  # A bare text, or its tokens.
+            yield [record] * len(columns)
+        elif isinstance(record, list):
+            yield [record[at] for at in positions_of(place, columns, [""] * len(record))]
+        else:
+            raise InputError(f"{place} is not a JSON object, and has no columns.")
 
 
-def as_text(cell: object, column: str, name: str) -> str:
-    if not isinstance(cell, str | None):
-        raise InputError(
-            f"Column {column!r} of {name} holds {cell!r:.40}, which is not text. "
-            "Set `text_column` to a column of strings."
-        )
-    return cell or ""
+def _json_records(text: Text) -> Iterator[tuple[str, Any]]:
+    """A value on each line, or else one value, which can be an array of them."""
+    numbered = ((at, line) for at, line in enumerate(text.lines(), start=1) if line.strip())
+    opening = list(itertools.islice(numbered, 2))
+    lines = itertools.chain(opening, numbered)
+    if len(opening) > 1 and _is_json(opening[0][1]):
+        for number, line in lines:
+            yield (place := f"{text.name}, line {number}"), _parsed(place, line)
+    elif opening:
+        whole = _parsed(text.name, "".join(line for _, line in lines))
+        records = enumerate(whole if isinstance(whole, list) else [whole], start=1)
+        yield from ((f"{text.name}, record {number}", record) for number, record in records)
 
 
-def delimited_rows(name: str, lines: Iterator[str], columns: Columns) -> Rows:
-    csv.field_size_limit(MAX_LINE)  # A cell may hold a whole book.
-    header_line, header, delimiter = _find_header(name, lines, columns)
-    positions = [header.index(column) for column in _spelt(name, columns, header)]
-    rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+def _is_json(line: str) -> bool:
     try:
-        for row in rows:
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise csv.Error("there are more cells than the header has")
-            if [cell.strip() for cell in row] != header:  # Joined files repeat it.
-                yield [row[at] if at < len(row) else None for at in positions]
-    except csv.Error as error:
+        _parsed("", line)
+    except InputError:
+        return False
+    return True
+
+
+def _parsed(place: str, content: str) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{name}, line {header_line + rows.line_num}: {error}. Put cells that hold "
-            f"{delimiter!r} or quotes in double quotes, and double the quotes inside them."
+            f"{place} is not JSON ({error}). Save it as JSON Lines, with one object on each line. "
+            "If it is plain text, set format='text'."
         ) from error
 
 
-def _find_header(name: str, lines: Iterator[str], columns: Columns) -> tuple[int, list[str], str]:
-    """The first line that names all the columns is the header, and settles the delimiter."""
-    widest: list[str] = []
-    for number, line in enumerate(itertools.islice(lines, _HEADER_SEARCH_LINES), start=1):
-        for delimiter in "\t,;|" if ".tsv" in name.lower() else ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            header = [cell.strip() for cell in cells]
-            if all(_matches(column, header) for column in columns.values()):
-                return number, header, delimiter
-            if number == 1:
-                widest = max(widest, header, key=len)
-    raise _no_such_column(name, columns, widest)
+def parquet_rows(file: File, columns: Columns) -> Rows:
+    import polars as pl
 
-
-def _json_rows(name: str, lines: Iterator[str], columns: Columns) -> Rows:
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(
-                f"{name}, line {number} is not a JSON object. Save it as JSON Lines: "
-                "one object on each line."
-            )
-        yield [record[key] for key in _spelt(f"{name}, line {number}", columns, record)]
-
-
-def _parquet_rows(file: File, columns: Columns) -> Rows:
+    forking.claim_thread_pools()
     try:
         table = pl.scan_parquet(file.stream)
-        names = table.collect_schema().names()
-        spelt = zip(columns, _spelt(file.name, columns, names), strict=True)
-        wanted = {option: pl.nth(names.index(column)) for option, column in spelt}
+        positions = positions_of(file.name, columns, table.collect_schema().names())
+        wanted = {option: pl.nth(at) for option, at in zip(columns, positions, strict=True)}
         for batch in table.select(**wanted).collect_batches():
             yield from batch.iter_rows()
     except pl.exceptions.PolarsError as error:
         raise InputError(f"Cannot read {file.name} as Parquet: {error}.") from error
-
-
-def _spelt(name: str, columns: Columns, headings: Collection[str]) -> list[str]:
-    """Each column's heading, as the file has it."""
-    found = [_matches(column, headings) for column in columns.values()]
-    if not all(found):
-        raise _no_such_column(name, columns, headings)
-    if twice := [each for each in found if len(each) > 1]:
-        raise InputError(f"{name} has two columns named {twice[0][0]!r}. Rename one.")
-    return [each for [each] in found]
-
-
-def _matches(column: str, headings: Collection[str]) -> list[str]:
-    """The headings that are `column`, or else that are in another case."""
-    alike = [each for each in headings if column and each.lower() == column.lower()]
-    return [each for each in alike if each == column] or alike
-
-
-def _no_such_column(name: str, columns: Columns, found: Collection[str]) -> InputError:
-    option = next(option for option, column in columns.items() if not _matches(column, found))
-    fault = f"has no column {columns[option]!r}" if columns[option] else "is a table"
-    return InputError(
-        f"{name} {fault}. Set `{option}` to the column that holds the "
-        f"{option.removesuffix('_column')}, one of {list(found)!r:.200}."
-    )

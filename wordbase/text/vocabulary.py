@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from wordbase.errors import UnknownWordError, as_list
-from wordbase.text.tokenizer import Tokenizer
+from wordbase.text.tokenizer import Splitter, Tokenizer
 
 _SIF = 1e-3
 
@@ -47,6 +47,16 @@ class Vocabulary:
                 found = self._by_normal_spelling.get(spelling)
         return found
 
+    @functools.cached_property
+    def splitter(self) -> Splitter:
+        """Splits a text into these words. Where both are known, "sun." is "sun" and a stop."""
+        whole = (word for word in self.words if not (word[-1:] == "." and word[:-1] in self._ids))
+        return Splitter(self.tokenizer, whole)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leaves the caches out of a pickle."""
+        return type(self), (self.words, self.counts, self.tokenizer, self.total)
+
     def __len__(self) -> int:
         return len(self.words)
 
@@ -58,7 +68,7 @@ class Vocabulary:
         if not isinstance(word, str):
             raise UnknownWordError(f"Expected one word as a string, not {word!r:.60}.")
         if (found := self._find(word)) is None:
-            message = f"{word!r} is not among the {len(self):,} words of the vocabulary."
+            message = f"{word!r:.200} is not among the {len(self):,} words of the vocabulary."
             raise UnknownWordError(message, self.tokenizer.normalize(word), self.words)
         return found
 
@@ -78,8 +88,11 @@ class Vocabulary:
         return _SIF / (_SIF + np.array(self.counts) / self.total)
 
     def to_json(self) -> dict[str, Any]:
+        tokenizer = dataclasses.asdict(self.tokenizer)
+        if self.tokenizer.version == 1:  # The fingerprints of format 1's runs do not name it.
+            del tokenizer["version"]
         return {
-            "tokenizer": dataclasses.asdict(self.tokenizer),
+            "tokenizer": tokenizer,
             "total": self.total,
             "words": self.words,
             "counts": self.counts,
@@ -90,6 +103,6 @@ class Vocabulary:
         return cls(
             tuple(data["words"]),
             tuple(data["counts"]),
-            Tokenizer(**data["tokenizer"]),
+            Tokenizer(**{"version": 1, **data["tokenizer"]}),
             data["total"],
         )

@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -62,10 +62,8 @@ class Vectors(WordModel):
         """Each text's SIF-weighted sum of vectors, which is 0 if it has no known word."""
         return bags.weighted(texts, self.vocabulary).astype(np.float32) @ self.arrays["vectors"]
 
-    def sentence_similarities(
-        self, firsts: Iterable[Text], seconds: Iterable[Text]
-    ) -> Float[np.ndarray, "pairs"]:
-        return np.vecdot(*np.split(units(self.encode(bags.as_pairs(firsts, seconds))), 2))
+    def _text_similarities(self, texts: list[Text]) -> Float[np.ndarray, "pairs"]:
+        return np.vecdot(*np.split(units(self.encode(texts)), 2))
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
@@ -77,9 +75,9 @@ class Vectors(WordModel):
     ) -> Float[np.ndarray, "first second"]:
         return self._units(first) @ self._units(second).T
 
-    def _scores(self, terms: dict[int, float]) -> Float[np.ndarray, "words"]:
+    def _scores(self, terms: dict[int, float], vector: Any = 0) -> Float[np.ndarray, "words"]:
         total = np.array(list(terms.values()), np.float32) @ self._units(list(terms))
-        return self.arrays["vectors"] @ units(total) / self._norms
+        return self.arrays["vectors"] @ units(total + np.float32(vector)) / self._norms
 
     def _units(self, ids: Int[np.ndarray, "ids"] | list[int]) -> Float[np.ndarray, "ids width"]:
         return units(self.arrays["vectors"][ids])

@@ -1,8 +1,13 @@
+import json
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
+from tmjax import cli
+from wordbase.errors import InputError
 from wordbase.evaluation import analogies, datasets
+from wordbase.evaluation.suite import evaluate
 from wordbase.vectors.model import Vectors
 
 
@@ -27,3 +32,16 @@ def test_a_word_that_a_peer_lacks_is_no_candidate():
     assert analogies.score(model, [tuple("abcd")])["accuracy"] == 0
     assert analogies.score(model, [tuple("abcd")], [peer])["accuracy"] == 1
     assert analogies.score(model, [tuple("abcz")])["accuracy"] is None
+
+
+def test_ones_own_file_in_python_and_from_the_shell(tmp_path, capsys, monkeypatch):
+    (tmp_path / "v.txt").write_text("a 1 0 0\nb 1 1 0\nc 0 0 1\nd 0 1 2\ne 0 -1 0")
+    (own := tmp_path / "own.txt").write_text("\ufeff: letters\r\nA b c d\r\n\r\na\tb\tc\te\r\n")
+    assert cli.main(["evaluate", str(tmp_path / "v.txt"), f"--analogies={own}", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["sets"][str(own)]["accuracy"] == 0.5
+    monkeypatch.setattr(analogies, "_BLOCK_WORDS", 2)
+    model = Vectors.read(tmp_path / "v.txt")
+    assert evaluate(model, analogies=own).sets[str(own)]["accuracy"] == 0.5
+    own.write_text("a b c d\na b c")
+    with pytest.raises(InputError, match="line 2 is not four words"):
+        evaluate(model, analogies=own)

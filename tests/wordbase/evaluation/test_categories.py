@@ -11,7 +11,7 @@ def test_purity_counts_each_clusters_commonest_category():
     model = Vectors.of(words, [[9, 0], [1, 0], [2, 0.1], [0, 1], [0, 7]])
     truth = {"cat": "pet", "dog": "pet", "van": "auto", "car": "auto", "bus": "auto", "oak": "tree"}
     assert categories.score(model, truth)["purity"] == pytest.approx(4 / 5)
-    assert categories.score(model, truth, peers=[{"cat", "car"}])["purity"] == 1
+    assert categories.score(model, truth, peers=[{"cat", "dog", "car"}])["purity"] == 1
     assert categories.score(model, {"cat": "pet", "oak": "tree"})["purity"] is None
 
 

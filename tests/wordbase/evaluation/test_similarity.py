@@ -44,6 +44,15 @@ def test_compared_models_are_scored_on_the_same_pairs(pairs):
     assert [report.mean for report in reports.values()] == pytest.approx([0.5, 0.5])
 
 
+def test_a_set_that_is_hardly_covered_stays_out_of_the_mean(pairs, tmp_path):
+    known = [f"a {'b' * (1 + number % 3)} {number}" for number in range(8)]
+    (few := tmp_path / "few.txt").write_text("\n".join(known + ["a unknowable 1"] * 57))
+    report = evaluate(Lengths(), pairs=[pairs, few])
+    assert (report.sets[str(few)].covered, report.sets[str(few)]["spearman"]) == (8, None)
+    assert report.mean == pytest.approx(0.8)
+    assert "mean, less 1 with no score" in str(report)
+
+
 @pytest.mark.parametrize("longest", [0, 1])
 def test_too_few_pairs_have_no_score(pairs, longest):
     report = evaluate(Lengths(longest), pairs=pairs)

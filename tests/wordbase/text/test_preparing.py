@@ -9,6 +9,7 @@ import unicodedata
 import zipfile
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -110,6 +111,16 @@ def test_ready_tokens_are_all_words():
     assert contexts([tokens.split()]) == contexts([tokens], pretokenized=True) == [tokens]
 
 
+def test_missing_texts_are_skipped_and_counted():
+    texts = [LINES[0], None, float("nan"), pd.NA, "", LINES[1]]
+    assert contexts(pd.Series(texts)) == EXPECTED
+    assert str(read(texts)).endswith("empty texts skipped: 4")
+
+
+def test_a_token_can_be_a_phrase():
+    assert read([["new york", "tea"], ["new york"]]).vocabulary.words == ("new york", "tea")
+
+
 def test_the_vocabulary_is_ordered_by_count_then_word():
     vocabulary = read(LINES, vocab_size=5).vocabulary
     assert vocabulary.words == ("café", "is", "tea", "the", "hot")
@@ -147,12 +158,14 @@ def test_a_named_encoding_is_used(tmp_path):
     [
         ("missing.txt", "no file or folder at missing.txt"),
         ([__file__], "pathlib.Path"),
-        (["fine", None], "Item 1 .* None"),
-        (["fine", float("nan")], "Item 1 .* nan"),
+        (["fine", 7], "Item 1 .* 7"),
+        ("a text where a path should be " * 200, "no file or folder"),
+        ([["fine", "too"], ["one two three four five six seven eight nine", "and on"]], "Item 1"),
         ([{"text": "a"}], "Item 0"),
         ([["an unsplit sentence"]], "Item 0 .* one token"),
         (pl.DataFrame({"text": ["a"]}), "a table"),
     ],
+    ids=lambda value: str(value)[:12],
 )
 def test_a_bad_source_names_its_fault(source, message):
     with pytest.raises(InputError, match=message):

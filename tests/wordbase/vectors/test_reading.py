@@ -1,4 +1,5 @@
 import gzip
+import pickle
 import zipfile
 
 import numpy as np
@@ -72,7 +73,12 @@ def test_words_may_hold_spaces(read):
         ("a 1 2\nb 3 nan", "v.txt", "'b' is not all finite"),
         ("3 2\na 1 2\nb 3 4", "v.txt", "holds 2 vectors, but its first line promises 3"),
         (b"2 1\na \0\0\0\0\nb \0\0", "v.bin", "holds 1 vectors"),
-        (b"1 1\na \0\0\x80\x3f", "v.txt", "NUL bytes|not text"),
+        (b"1 1\na \0\0\x80\x3f", "v.txt", "binary format"),
+        (b"1 1\na \0\0\x80\x3f", "v.w2v", "binary format"),
+        (pickle.dumps(WORDS, 4), "word2vec.model", "pickle.*save_word2vec_format"),
+        (pickle.dumps(WORDS, 2), "model.bin", "pickle"),
+        ("2 2\na 1 2 3\nb 4 5 6", "v.txt", "line 2 is not a word and 2 numbers"),
+        ("café 1 2".encode("cp1252"), "v.txt", "`encoding`"),
         ("99999999999 9999\na 1", "v.txt", "more than this machine's memory"),
         (b"\xba\x16\x4f\x2f", "v.bin", "For fastText"),
         (gzip.compress(GLOVE.encode(), mtime=0)[:-12], "v.gz", "Cannot read"),
@@ -83,12 +89,26 @@ def test_a_spoilt_file_is_refused(read, content, name, message):
         read(content, name)
 
 
+@pytest.mark.parametrize("spoilt", [b"caf\xc3", "咖啡".encode()[:-1], b""])
+@pytest.mark.parametrize(("name", "row"), [("v.txt", b"1 2"), ("v.bin", ROWS[0, :2].tobytes())])
+def test_a_cut_or_empty_word_leaves_the_others(read, spoilt, name, row):
+    content = b"3 2\n" + b"".join(b"%s %s\n" % (word, row) for word in (b"a", spoilt, b"b"))
+    with pytest.warns(UserWarning, match="left out 1 "):
+        assert read(content, name).words == ("a", "b")
+
+
+@pytest.mark.parametrize("content", ["2 2\nApollo 11 3 4\nb 1 2", "Apollo 11\t3 4\nb\t1 2"])
+def test_a_word_may_end_in_a_number(read, content):
+    assert read(content)["Apollo 11"].tolist() == [3, 4]
+
+
 def test_an_archive_of_several_needs_a_member(tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("meta.json", '{"id": 1}')
         archive.writestr("1d.txt", "a 1.5")
         archive.writestr("3d.txt", GLOVE)
     assert_whole(Vectors.read(tmp_path / "all.zip", member="3d.txt"))
-    with pytest.raises(InputError, match=r"1d\.txt.*3d\.txt"):
+    with pytest.raises(InputError, match=r"several files: meta\.json, 1d\.txt, 3d\.txt"):
         Vectors.read(tmp_path / "all.zip")
 
 

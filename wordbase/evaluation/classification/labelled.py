@@ -5,8 +5,9 @@ from pathlib import Path
 
 from wordbase.errors import InputError
 from wordbase.evaluation.classification.data import Splits, split
-from wordbase.text import bags, files, tables
-from wordbase.text.tokenizer import Tokenizer
+from wordbase.text import bags, delimited, files, formats, markup, tables
+from wordbase.text.columns import Columns, Rows
+from wordbase.text.tokenizer import Splitter, Tokenizer
 
 _FEWEST = 20  # Fewer would leave no text to test on, or to stop by.
 _FASTTEXT_LABEL = re.compile(r"__label__(\S+)")
@@ -21,7 +22,11 @@ def read_labelled(
     labels, texts = [], []
     with files.open_file(path) as file:
         for label, cell in _rows(file, columns, encoding):
-            text, name = tables.as_text(cell, text_column, file.name).strip(), _name(label)
+            content = bags.checked(f"A cell of column {text_column!r} of {file.name}", cell)
+            text = (
+                markup.prose(content) if isinstance(content, str) else " ".join(content)
+            ).strip()
+            name = _name(label)
             if text and not name:
                 raise InputError(f"In {file.name}, {text!r:.60} needs exactly one label.")
             if text:
@@ -35,18 +40,22 @@ def read_labelled(
     tokenizer = Tokenizer()
     spaced = [
         " ".join(tokenizer.normalize(token) for token in tokens if token[0].isalnum())
-        for tokens in bags.tokenized(texts, tokenizer)
+        for tokens in map(Splitter(tokenizer).split, texts)
     ]
     rest, test = split(list(zip(labels, spaced, strict=True)))
     return Splits(*split(rest), test)
 
 
-def _rows(file: files.File, columns: tables.Columns, encoding: str) -> tables.Rows:
-    if file.format in tables.TABLE_FORMATS:
-        return tables.read_rows(file, columns, encoding)
-    lines = list(file.lines(encoding))
+def _rows(file: files.File, columns: Columns, encoding: str) -> Rows:
+    if file.suffix == ".parquet":
+        return tables.parquet_rows(file, columns)
+    text = file.text(encoding)
+    format = formats.detect(file.suffix, text, has_column=True)
+    if format == "json" or file.suffix in formats.BY_SUFFIX:
+        return tables.text_rows(text, format, columns)
+    lines = list(text.lines())
     if not any(map(_FASTTEXT_LABEL.search, lines)):
-        return tables.delimited_rows(file.name, iter(lines), columns)
+        return delimited.read_rows(file.name, iter(lines), columns)
     parts = (_FASTTEXT_LABEL.split(line) for line in lines)
     return ((each[1] if len(each) == 3 else None, " ".join(each[::2])) for each in parts)
 

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 from jaxtyping import Float, Int
 
+from wordbase import forking
 from wordbase.errors import InputError
 from wordbase.evaluation import estimates
 from wordbase.evaluation.classification import inputs, training
@@ -24,6 +25,7 @@ def score(
     `model` and `filler` need `in` and `model[words]`. `inputs.rows` says how the filler stands in
     for missing words. The coverage is the share of the texts' distinct words that either knows.
     """
+    forking.claim_thread_pools()
     if not all(splits):
         raise InputError("Classification needs training, development and test texts.")
     ids: dict[str, int] = {}
