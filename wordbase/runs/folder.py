@@ -169,5 +169,5 @@ def _refuse_other_content(run: RunFolder) -> None:
 
 
 def _content(path: Path) -> list[Path]:
-    ours = (_LOCK, atomic.PARTIAL_PREFIX)
-    return [child for child in path.glob("*") if not child.name.startswith(ours)]
+    found = atomic.content(path) if path.exists() else []
+    return [child for child in found if not child.name.startswith(_LOCK)]

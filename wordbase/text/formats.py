@@ -5,11 +5,11 @@ import itertools
 import re
 
 from wordbase.errors import InputError
+from wordbase.text import markup
 from wordbase.text.files import Text
 
 TABLES = ("csv", "tsv", "json", "parquet")
-MARKUP = ("html", "mediawiki", "wikiextractor", "subtitles")
-FORMATS = ("text", *TABLES, *MARKUP)
+FORMATS = ("text", *TABLES, *markup.READERS)
 
 BY_SUFFIX = {
     **{f".{name}": name for name in TABLES},

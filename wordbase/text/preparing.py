@@ -1,6 +1,7 @@
 """From a source of text to a `Corpus`: chooses the vocabulary, and cuts the contexts."""
 
 import dataclasses
+import itertools
 from collections.abc import Collection
 from pathlib import Path
 
@@ -92,11 +93,15 @@ def _choose_words(
     kept = counted.filter(is_required)
     others = counted.filter(~is_required & (pl.col("count") >= settings.min_count))
     others = others.sort("count", "word", descending=[True, False])
-    if stopped.digests:
-        rows = others["word", "is_ready"].iter_rows()
-        is_stopped = [stopped.has_token(word) if ready else word in stopped for word, ready in rows]
-        others = others.filter(~pl.Series(is_stopped, dtype=pl.Boolean))
-    chosen = pl.concat([kept, others.head(max(settings.vocab_size - len(kept), 0))])
+    room = max(settings.vocab_size - len(kept), 0)
+    if stopped.digests:  # Each test takes a digest, so only as many words are tested as fit.
+        allowed = (
+            at
+            for at, (word, is_ready) in enumerate(others["word", "is_ready"].iter_rows())
+            if not (stopped.has_token(word) if is_ready else word in stopped)
+        )
+        others = others[np.fromiter(itertools.islice(allowed, room), np.int64)]
+    chosen = pl.concat([kept, others.head(room)])
     if chosen.is_empty():
         raise InputError(
             f"No word outside `stop_words` occurs min_count={settings.min_count} times. "

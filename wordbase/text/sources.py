@@ -114,7 +114,7 @@ def _contents(file: files.File, settings: ReadingSettings, notes: Notes) -> Iter
         format = settings.format or formats.detect(suffix, text, bool(settings.text_column))
         if format == "text":
             return _plain(text, settings.document, notes)
-        if format in formats.MARKUP:
+        if format in markup.READERS:
             return _joined(filter(str.strip, markup.READERS[format](text)))
         rows = tables.text_rows(text, format, columns)
     cells = ((number, cell) for number, [cell] in enumerate(rows, start=1))
