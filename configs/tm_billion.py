@@ -1,7 +1,7 @@
 """The Tsetlin Machine paper's own set-up, for One Billion Word.
 
-    python -m experiments.tables --workdir=runs/1b --config=configs/tm_billion.py --epochs=10 \\
-        1-billion-word-language-modeling-benchmark-r13output/training-monolingual.tokenized.shuffled
+    python -m experiments.quality.tables --workdir=runs/1b --config=configs/tm_billion.py \\
+        --epochs=10 1-billion-word-*-r13output/training-monolingual.tokenized.shuffled
 
 That trains the paper's baselines too. `tmjax train` takes the same --config for the machine alone.
 
@@ -18,5 +18,6 @@ import tmjax
 
 
 def get_config() -> ConfigDict:
-    changes = {"vocab_size": 40_000, "literals": 40_000, "max_context": 100_000}
-    return tmjax.TMSettings.resolve(tmjax.PAPER, context="document", **changes).to_config()
+    return tmjax.PaperSettings(
+        context="document", vocab_size=40_000, literals=40_000, max_context=100_000
+    ).to_config()

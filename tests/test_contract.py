@@ -9,25 +9,21 @@ import numpy as np
 import pytest
 
 import firejax
-import firejax.training
 import tmjax
-import tmjax.any_of.training
-import tmjax.paper.training
+from firejax.training import FireTrainer
 from tests import planted
+from tmjax import paper
+from tmjax.any_of.rounds import update_clauses, update_weights
+from tmjax.training import AnyOfTrainer, PaperTrainer
+from wordbase.training.trainer import on_mesh
 
 
 @pytest.fixture(params=["tm", "paper", "fire"])
 def kind(request, corpus_file):
-    package, other, settings, training, compiled = {
-        "tm": (
-            tmjax,
-            firejax,
-            planted.QUICK,
-            tmjax.any_of.training,
-            ["_weight_round", "_clause_round"],
-        ),
-        "paper": (tmjax, firejax, planted.QUICK_PAPER, tmjax.paper.training, ["_round"]),
-        "fire": (firejax, tmjax, planted.QUICK_FIRE, firejax.training, ["_update"]),
+    package, other, settings, trainer, compiled = {
+        "tm": (tmjax, firejax, planted.QUICK, AnyOfTrainer, [update_weights, update_clauses]),
+        "paper": (tmjax, firejax, planted.QUICK_PAPER, PaperTrainer, [paper.run_round]),
+        "fire": (firejax, tmjax, planted.QUICK_FIRE, FireTrainer, [firejax.run_round]),
     }[request.param]
 
     def train(folder=None, **changes):
@@ -39,8 +35,8 @@ def kind(request, corpus_file):
         other=other,
         train=train,
         folder=folder,
-        trainer=training.Trainer,
-        compiled=[getattr(training, name) for name in compiled],
+        trainer=trainer,
+        compiled=list(map(on_mesh, compiled)),
     )
 
 

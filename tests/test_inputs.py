@@ -24,7 +24,8 @@ import firejax.cli
 import tmjax.cli
 from tests import planted
 from wordbase.errors import InputError
-from wordbase.text import files, sources
+from wordbase.files import streams
+from wordbase.text import sources
 
 LINES = [f"{line} isn't café" for line in planted.sentences(120)]
 TEXT = "\n".join(LINES) + "\n"
@@ -242,7 +243,7 @@ def test_a_bad_item_is_named(package, item):
 )
 def test_a_size_past_the_limits_is_refused(user, tmp_path, monkeypatch, name, content, message):
     monkeypatch.setattr(sources, "MAX_CHARACTERS", 1000)
-    monkeypatch.setattr(files, "MAX_LINE", 100)
+    monkeypatch.setattr(streams, "MAX_LINE", 100)
     with pytest.raises(InputError, match=message):
         user.train(saved(tmp_path, name, content), **(COLUMN if "json" in name else {}))
 
@@ -295,8 +296,8 @@ def test_queries_are_normalised_and_never_guessed(user, clean):
 
 def test_a_model_that_cannot_be_opened_says_why(user, clean, tmp_path):
     model = shutil.copytree(clean / "model", tmp_path / "model")
-    facts = json.loads((model / "manifest.json").read_text())
-    array, ran = model / f"{facts['arrays'][0]}.npy", tmp_path / "ran"
+    metadata = json.loads((model / "manifest.json").read_text())
+    array, ran = model / f"{metadata['arrays'][0]}.npy", tmp_path / "ran"
 
     class Code:
         def __reduce__(self):
@@ -305,9 +306,9 @@ def test_a_model_that_cannot_be_opened_says_why(user, clean, tmp_path):
     for spoil, message in [
         (lambda: os.truncate(array, 150), "truncated or damaged"),
         (lambda: np.save(array, np.array([Code()])), "truncated or damaged"),
-        (lambda: saved(model, "manifest.json", json.dumps(facts | {"format": 99})), "newer"),
+        (lambda: saved(model, "manifest.json", json.dumps(metadata | {"format": 99})), "newer"),
         (
-            lambda: saved(model, "manifest.json", json.dumps(facts | {"kind": "vector model"})),
+            lambda: saved(model, "manifest.json", json.dumps(metadata | {"kind": "vector model"})),
             "holds a vector model",
         ),
     ]:

@@ -66,8 +66,8 @@ def test_the_papers_machine_says_that_it_cannot(paper_folder):
 
 
 def test_texts_of_other_lengths_compile_nothing_new(model):
-    from firejax.extending import _fit
-    from tmjax.any_of.extending import _rounds
+    from firejax.learning.finetuning import _fit
+    from tmjax.any_of.finetuning import _rounds
 
     sizes = set()
     for length in (2, 3, 5):

@@ -51,7 +51,7 @@ def whole(dtype, shape, low, high):
 
 @st.composite
 def machines(draw):
-    state = machine.State(draw(memories), draw(whole(np.int32, (WORDS, CLAUSES), -5, 2000)))
+    state = machine.PaperState(draw(memories), draw(whole(np.int32, (WORDS, CLAUSES), -5, 2000)))
     return tmjax.Model.from_state(state, draw(vocabularies), np.arange(WORDS), tmjax.PAPER)
 
 
@@ -81,7 +81,7 @@ def fires(draw):
 def test_the_papers_states_do_not_wrap_and_the_masked_word_is_frozen(
     step, key, memory, present, labels, margin, specificity, word
 ):
-    start = machine.State(memory, jax.random.rademacher(key, (EXAMPLES, CLAUSES), np.int32))
+    start = machine.PaperState(memory, jax.random.rademacher(key, (EXAMPLES, CLAUSES), np.int32))
     targets = np.arange(EXAMPLES)
     run = functools.partial(
         compiled(step), key, start, hyper=machine.Hyperparameters(margin, specificity)

@@ -13,7 +13,7 @@ import tmjax
 from tests import planted
 from wordbase import memory
 from wordbase.errors import InputError
-from wordbase.queries import model as queries
+from wordbase.models import base as queries
 
 TEXTS = planted.sentences(1500, seed=2)
 
@@ -67,7 +67,7 @@ def test_large_queries_in_blocks_give_the_same_answers(kind, request, monkeypatc
 
 def test_long_texts_are_summed_in_blocks(tm, monkeypatch):
     expected = tm.encode(TEXTS[:9])
-    monkeypatch.setattr(tmjax.table, "_BLOCK_TERMS", 5)
+    monkeypatch.setattr(tmjax.embedding.table, "_BLOCK_TERMS", 5)
     np.testing.assert_allclose(tm.encode(TEXTS[:9]), expected, atol=1e-6)
 
 
@@ -75,7 +75,7 @@ def test_long_texts_are_summed_in_blocks(tm, monkeypatch):
 def test_training_under_a_resource_limit_is_refused(corpus_file, tmp_path):
     # The limit is set after the imports, whose threads take more on a machine with more cores.
     script = (
-        "import resource, sys, psutil, tmjax.cli, wordbase.runs.training\n"
+        "import resource, sys, psutil, tmjax.cli, wordbase.training.run\n"
         "limit = psutil.Process().memory_info().data + 430_000_000\n"
         "resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))\n"
         "sys.exit(tmjax.cli.main())"

@@ -67,8 +67,10 @@ def test_a_planar_run_goes_on_by_the_command_that_began_it(tmp_path):
     before = firejax.load(SAVED / "format-1/fire")
     shutil.rmtree(run / "model")
     [checkpoint] = run.glob("checkpoint-*")
-    facts = json.loads((checkpoint / "manifest.json").read_text())
-    (checkpoint / "manifest.json").write_text(json.dumps(facts | {"done": facts["done"] // 2}))
+    metadata = json.loads((checkpoint / "manifest.json").read_text())
+    (checkpoint / "manifest.json").write_text(
+        json.dumps(metadata | {"done": metadata["done"] // 2})
+    )
     count = checkpoint / "optimizer.0.1.count.npy"  # The learning rate follows it.
     np.save(count, np.load(count) // 2)
     given = {"layers": 2, "locations": 2, "pairs": 100_000, "batch_size": 40_960}

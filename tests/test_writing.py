@@ -21,7 +21,7 @@ from firejax import cli as fire_cli
 from tests import planted
 from tmjax import cli
 from wordbase.errors import InputError
-from wordbase.runs import atomic
+from wordbase.files import atomic
 from wordbase.text.preparing import prepare
 from wordbase.text.settings import TextSettings
 
@@ -111,7 +111,8 @@ def test_a_stopped_command_leaves_nothing_for_long(tm, tmp_path, how):
         tm.export(tmp_path / "a.txt")
         assert len(names(tmp_path)) == 2  # A write that is under way is left alone.
         process.send_signal(how)
-        assert process.wait()
+        process.communicate()  # Python can miss a signal that comes just as a read blocks.
+        assert process.returncode in (128 + how, -how)
     if how == signal.SIGKILL:
         tm.export(tmp_path / "a.txt", overwrite=True)
     assert names(tmp_path) == ["a.txt"]
@@ -148,8 +149,10 @@ def test_a_withheld_word_is_nowhere(tmp_path):
     model.export(tmp_path / "a.txt")
     contents = planted.contents(tmp_path)
     model.explore(tmp_path / "page.html", corpus=text)
-    facts = re.search(r'id="data-facts">(.*?)<', (tmp_path / "page.html").read_text("utf-8"))[1]
-    contents["page"] = gzip.decompress(base64.b64decode(facts))
+    metadata = re.search(r'id="data-metadata">(.*?)<', (tmp_path / "page.html").read_text("utf-8"))[
+        1
+    ]
+    contents["page"] = gzip.decompress(base64.b64decode(metadata))
     assert ["[…] tea cup"] in [each[:1] for each in json.loads(contents["page"])["sentences"]]
     assert not [name for name, each in contents.items() if re.search(b"(?i)quimby|mary|jane", each)]
 

@@ -1,14 +1,15 @@
 """Word embeddings that people can read: each word is a list of weighted logical clauses.
 
-Importing this package, and loading and querying a model, do not import JAX.
+`train` and `load` give a `Model`. For a training loop of your own, import `tmjax.any_of` or
+`tmjax.paper`. Importing this package, and loading and querying a model, do not import JAX.
 """
 
 import os
 from collections.abc import Mapping
 from typing import Any
 
-from tmjax.model import Model
-from tmjax.settings import PAPER, TMSettings
+from tmjax.embedding.model import Model
+from tmjax.settings import PAPER, PaperSettings, TMSettings
 from wordbase.errors import InputError, UnknownWordError
 from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
@@ -17,6 +18,7 @@ __all__ = [
     "PAPER",
     "InputError",
     "Model",
+    "PaperSettings",
     "TMSettings",
     "UnknownWordError",
     "load",
@@ -32,20 +34,27 @@ def train(
     corpus: Source | Corpus | None,
     workdir: str | os.PathLike[str] | None = None,
     *,
-    config: TMSettings | Mapping[str, Any] | None = None,
+    config: TMSettings | PaperSettings | Mapping[str, Any] | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> Model:
     """Trains a Tsetlin Machine embedding.
 
     Args:
-      corpus: a path to a file, an archive or a folder; or an iterable of `Path`s, of strings or of
-        token lists; or what `prepare` wrote, or a `Corpus`. None resumes on `workdir`'s own.
+      corpus: a path to a file, an archive or a folder; an iterable of `Path`s, of strings or of
+        token lists; a folder that `prepare` wrote; or a `Corpus`. None resumes on the corpus that
+        `workdir` keeps.
       workdir: a folder for checkpoints, metrics and the model. Training in it again resumes.
       config: the settings to start from, such as `tmjax.PAPER` or an ml_collections config.
       progress: whether to show progress on standard error.
       **settings: fields that override `config`, such as `seed`, `vocab_size`, `clauses` and
-        `rounds`. docs/settings.md lists them all.
+        `rounds`. `help(tmjax.TMSettings)` and `help(tmjax.PaperSettings)` explain them all.
+
+    Returns:
+      The trained model. With a `workdir`, it is saved there too.
+
+    Raises:
+      InputError: if the corpus, the settings or the work folder cannot be used.
 
     >>> text = ["hot coffee cup", "hot tea cup", "river bank water", "river shore water"] * 20
     >>> model = train(text, progress=False)
@@ -54,9 +63,8 @@ def train(
     """
     chosen = TMSettings.resolve(config, **settings)
 
-    from tmjax.any_of.training import Trainer as AnyOfTrainer
-    from tmjax.paper.training import Trainer as PaperTrainer
-    from wordbase.runs import training
+    from tmjax.training import AnyOfTrainer, PaperTrainer
+    from wordbase.training import run
 
-    trainer = AnyOfTrainer if chosen.step == "any_of" else PaperTrainer
-    return training.train(trainer, corpus, chosen, workdir, progress)
+    trainer = AnyOfTrainer if isinstance(chosen, TMSettings) else PaperTrainer
+    return run.train(trainer, corpus, chosen, workdir, progress)

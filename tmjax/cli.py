@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from absl import flags
 
 import tmjax
-from tmjax import exports
+from tmjax.embedding import exports
 from wordbase.commands import evaluating, shared, shell, writing
+from wordbase.files import storage
 from wordbase.queries.display import Displayed
-from wordbase.runs import storage
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,7 +59,7 @@ def _draw(values: flags.FlagValues, folder: str, *words: str) -> "Figure":
 
 
 COMMANDS = (
-    shared.train_command(tmjax.train, tmjax.TMSettings(), "rounds=100"),
+    shared.train_command(tmjax.train, [tmjax.TMSettings(), tmjax.PAPER], "rounds=100"),
     writing.prepare_command(),
     shared.neighbors_command(tmjax.load),
     shell.Command(

@@ -1,4 +1,6 @@
-"""The Tsetlin Machine autoencoder: its state, its examples and its prediction.
+"""The Tsetlin Machine autoencoder as its paper defines it: state, examples and prediction.
+
+`tmjax.paper` learns this machine. `tmjax.any_of` has a state of its own, and shares `Info`.
 
 Equation and section numbers are those of Bhattarai et al., "Tsetlin Machine Embedding:
 Representing Words Using Logical Expressions" (arXiv 2301.00709).
@@ -15,8 +17,14 @@ from tmjax.forms import Form
 from tmjax.positions import MEMORIZED, TOP
 
 
-class State(NamedTuple):
-    """One automaton for each clause and literal, and one weight for each word and clause."""
+class PaperState(NamedTuple):
+    """The paper's machine.
+
+    Attributes:
+      memory: the position of one automaton for each literal and clause. From `MEMORIZED` up, the
+        clause holds the literal.
+      weights: how strongly each clause votes for or against each word.
+    """
 
     memory: UInt8[Array, "literals clauses"]
     weights: Int[Array, "words clauses"]
@@ -43,13 +51,13 @@ class Example(NamedTuple):
 
 
 class Hyperparameters(NamedTuple):
-    """All can be traced, so `vmap` can sweep them.
+    """The numbers that steer feedback. All can be traced, so `vmap` can sweep them.
 
     Attributes:
-      margin: T, the vote sum at which an example stops teaching.
+      margin: T, the vote sum at which an example gives no more feedback.
       specificity: s. An absent literal is forgotten a step with probability 1/s.
-      literal_budget: a clause with more literals gets Type Ib in place of Ia, as in tmu.
-        The paper has no budget, which is 0 here.
+      literal_budget: a clause with more literals gets Type Ib in place of Ia, as in tmu. The paper
+        has no budget, which is 0 here.
     """
 
     margin: ArrayLike
@@ -69,15 +77,15 @@ class Info(NamedTuple):
     fired: Int[Array, "*batch"]
 
 
-def figures(info: Info, label: Bool[Array, "batch"]) -> Float[Array, "3 batch"]:
-    """For each example, the values whose means `metrics` names."""
+def example_metrics(info: Info, label: Bool[Array, "*batch"]) -> Float[Array, "3 *batch"]:
+    """Returns for each example: whether it was predicted right, its true clauses and |votes|."""
     return jnp.stack([(info.votes >= 0) == label, info.fired, abs(info.votes)], dtype=jnp.float32)
 
 
-def metrics(means: list[float], clauses: int) -> dict[str, float]:
+def named_metrics(means: Float[Array, "3"], clauses: int) -> dict[str, Float[Array, ""]]:
+    """Names the means of `example_metrics`, as a run's log has them."""
     accuracy, fired, votes = means
-    named = {"accuracy": accuracy, "firing_rate": fired / clauses, "absolute_votes": votes}
-    return {name: round(value, 4) for name, value in named.items()}
+    return {"accuracy": accuracy, "firing_rate": fired / clauses, "absolute_votes": votes}
 
 
 def init(
@@ -86,27 +94,51 @@ def init(
     clauses: int,
     literals: int,
     seeds: Int[ArrayLike, "seeds"] | None = None,
-) -> State:
-    """Returns a machine with weights of +1 or -1, and every literal just Forgotten.
+) -> PaperState:
+    """Makes a machine with weights of +1 or -1, and every literal just Forgotten.
 
-    `seeds` departs from the paper: clause j starts as literal `seeds[j]` alone, firmly Memorized,
-    going round again if there are more clauses than seeds. Clauses that start alike see the same
-    counts in a batch, and collapse onto the same words.
+    Args:
+      key: decides the weights.
+      words: the size of the vocabulary.
+      clauses: n, the number of clauses.
+      literals: how many words clauses can be made of.
+      seeds: if given, clause j starts as literal `seeds[j]` alone, firmly Memorized. They repeat if
+        there are more clauses than seeds. This departs from the paper, because clauses that start
+        alike see the same counts in a batch, and collapse onto the same words.
+
+    Returns:
+      The untrained state.
     """
     memory = jnp.full((literals, clauses), MEMORIZED - 1, jnp.uint8)
     if seeds is not None:
         memory = memory.at[jnp.resize(seeds, (clauses,)), jnp.arange(clauses)].set(TOP)
-    return State(memory, jax.random.rademacher(key, (words, clauses), jnp.int32))
+    return PaperState(memory, jax.random.rademacher(key, (words, clauses), jnp.int32))
 
 
 def clause_outputs(
     memory: UInt8[Array, "literals clauses"], example: Example
 ) -> Bool[Array, "clauses"]:
-    """Equation 1, with the target's own literal masked to 1. An empty clause is true."""
+    """Evaluates every clause on one example (equation 1).
+
+    Args:
+      memory: the automata.
+      example: its target's own literal counts as present, so that no clause can depend on it.
+
+    Returns:
+      Whether the example holds all of each clause's literals. An empty clause is true.
+    """
     present = example.present.at[example.masked].set(True, mode="drop")
     return jnp.all(present[:, None] | (memory < MEMORIZED), axis=0)
 
 
-def predict(state: State, example: Example) -> Bool[Array, ""]:
-    """Equations 4 to 6: whether the clauses that fire vote for the target. The label is unused."""
+def predict(state: PaperState, example: Example) -> Bool[Array, ""]:
+    """Predicts whether an example holds its target (equations 4 to 6).
+
+    Args:
+      state: the machine.
+      example: one example. Its label is not read.
+
+    Returns:
+      Whether the target's weights on the true clauses add up to 0 or more.
+    """
     return jnp.sum(state.weights[example.target] * clause_outputs(state.memory, example)) >= 0

@@ -1,62 +1,112 @@
-"""What the trainers of both machines share."""
+"""The trainers of the two machines."""
 
 import dataclasses
-from typing import Any, ClassVar, NamedTuple
+from typing import Any
 
-import jax
 import numpy as np
-from jaxtyping import Int
 
-from tmjax.model import Model
-from tmjax.pool import SAMPLE_TOKENS
-from tmjax.settings import TMSettings
+from tmjax import any_of, paper
+from tmjax.any_of import AnyOfState, migration, rounds
+from tmjax.embedding.model import Model
+from tmjax.embedding.pool import SAMPLE_TOKENS
+from tmjax.literals import choose_literals
+from tmjax.paper import PaperState
+from tmjax.settings import MachineSettings
+from wordbase.arrays.sharding import BY_COLUMN, BY_ROW, REPLICATED
 from wordbase.errors import InputError
-from wordbase.runs import processes
-from wordbase.runs.storage import Bundle
-from wordbase.sharding import Layout
+from wordbase.files.storage import Bundle
+from wordbase.settings import INT32_MAX
 from wordbase.text.corpus import Corpus
-from wordbase.text.vocabulary import Vocabulary
+from wordbase.training import loop
+from wordbase.training.trainer import Phase, Progress, Trainer
+
+# How much each call of `advance` does: a second or two of work, and at most so many rounds.
+_ANY_OF_WINDOWS, _ANY_OF_ROUNDS = 15_000_000, 25
+_PAPER_EXAMPLES, _PAPER_ROUNDS = {"batched": 100_000, "exact": 2_000}, 100
 
 
-class Job(NamedTuple):
-    """What a round is compiled for."""
+class _MachineTrainer(Trainer):
+    UNIT = "rounds"
 
-    layout: Layout
-    settings: TMSettings
-    words: int
-
-
-class BaseTrainer:
-    unit = "rounds"
-    SPECS: ClassVar[Any]  # How the state is divided among devices.
-
-    def __init__(self, corpus: Corpus, settings: TMSettings) -> None:
-        settled = settings.for_corpus(corpus.vocabulary.total)
-        self.total = settled.rounds or 0
-        # A model's settings must resume its run, so they say what was asked for.
-        self.settings = dataclasses.replace(settings, rounds=self.total)
-        self.vocabulary = corpus.vocabulary
+    def __init__(self, corpus: Corpus, settings: MachineSettings) -> None:
         self.literal_words = choose_literals(corpus.vocabulary, settings)
         self._sample = corpus.sample(SAMPLE_TOKENS)
-        self.layout = Layout(processes.mesh(settings.devices), self.SPECS)
-        compiled = dataclasses.replace(settled.for_compiling(), rounds=1, smoothing=0)
-        self.job = Job(self.layout, compiled, len(self.vocabulary))
-        self._init_key, self._rounds_key = jax.random.split(jax.random.key(settings.seed))
+        super().__init__(corpus, settings)
+        self.total = settings.for_corpus(corpus.vocabulary.total).rounds or 0
+        self._has_default_rounds = settings.rounds is None
+        # A model's settings must resume its run, so the other fields stay as they were given.
+        self.settings = dataclasses.replace(settings, rounds=self.total)
+
+    def model(self, state: AnyOfState | PaperState) -> Model:
+        return Model.from_state(
+            state, self.vocabulary, self.literal_words, self.settings, self._sample
+        )
+
+    def _run(self, state: Any, numbers: range, examples_per_word: int) -> Progress:
+        state, means = self.run_steps(state, numbers)
+        examples = numbers.stop * len(self.vocabulary) * examples_per_word
+        metrics = {name: round(value, 4) for name, value in means.items()}
+        return Progress(state, numbers.stop, {"examples": examples, **metrics})
+
+    def _next_rounds(self, done: int, wanted: int, most: int) -> range:
+        return range(done, min(done + min(max(wanted, 1), most), self.total))
+
+
+class AnyOfTrainer(_MachineTrainer):
+    """Trains the default machine. Each device has some words' weights, and tests some literals.
+
+    Given the clauses, one word's weights need nothing from another's. So the devices exchange
+    weights only in the rounds in which clauses learn.
+    """
+
+    LEARNER = any_of
+    SPECS = AnyOfState(memory=REPLICATED, weights=BY_ROW, rivals=BY_ROW)  # type: ignore[arg-type]
+
+    def phases(self, number: int) -> list[Phase]:
+        # Chosen here on the host, because a compiled branch makes an accelerator wait.
+        due = [phase for phase, is_due in rounds.schedule(number, self.settings) if is_due]
+        return [*due, rounds.update_weights]
+
+    def advance(self, state: AnyOfState, done: int) -> Progress:
+        settings = self.config.settings
+        wanted = _ANY_OF_WINDOWS // (len(self.vocabulary) * settings.windows_in_batch)
+        numbers = self._next_rounds(done, wanted, _ANY_OF_ROUNDS)
+        return self._run(state, numbers, 2 * settings.examples_per_label)
 
     def upgrade(self, checkpoint: Bundle, settings: dict[str, Any]) -> Bundle:
-        return checkpoint
+        """Keeps the clauses and weights. Clauses that were still learning start that again."""
+        done, warm_up = checkpoint.metadata["done"], rounds.WARM_UP_ROUNDS
+        if warm_up < done < min(warm_up + self.settings.clause_rounds, self.total):
+            done = warm_up
+        if self._has_default_rounds:  # Format 1 took more of its narrower rounds by default.
+            done = min(done, self.total)
+        before = dataclasses.replace(self.settings, common_words=settings["common_words"])
+        old_words = choose_literals(self.vocabulary, before)
+        counts = np.asarray(self.index.literal_counts) if done < self.total else None
+        state = migration.from_format_1(
+            checkpoint.arrays, old_words, self.start(), self.literal_words, counts
+        )
+        return Bundle(checkpoint.metadata | {"done": done}, loop.named_leaves(state))
 
-    def model(self, state: Any) -> Model:
-        parts = (self.vocabulary, self.literal_words, self.settings, self._sample)
-        return Model.from_state(state, *parts)
+
+class PaperTrainer(_MachineTrainer):
+    """Trains the paper's machine. Each device has some clauses, with their weights."""
+
+    LEARNER = paper
+    SPECS = BY_COLUMN
+
+    def advance(self, state: PaperState, done: int) -> Progress:
+        wanted = _PAPER_EXAMPLES[self.settings.step] // len(self.vocabulary)
+        numbers = self._next_rounds(done, wanted, _PAPER_ROUNDS)
+        _refuse_overflow(state, numbers)
+        return self._run(state, numbers, examples_per_word=1)
 
 
-def choose_literals(vocabulary: Vocabulary, settings: TMSettings) -> Int[np.ndarray, "literals"]:
-    """The user's `literal_words`, or else the most frequent words after the `common_words`."""
-    if not settings.literal_words:
-        first = min(settings.common_words, len(vocabulary) // 10)
-        return np.arange(len(vocabulary), dtype=np.int32)[first : first + settings.literals]
-    found = [vocabulary.id(word) for word in settings.literal_words if word in vocabulary]
-    if not found:
-        raise InputError("None of the `literal_words` occurs in the corpus. Check their spelling.")
-    return np.unique(found).astype(np.int32)
+def _refuse_overflow(state: PaperState, numbers: range) -> None:
+    """A weight moves by at most 1 a round, and a vote is a sum of weights."""
+    limit = INT32_MAX // state.weights.shape[1]
+    if numbers.stop >= limit and int(abs(state.weights).max()) + len(numbers) >= limit:
+        raise InputError(
+            f"After {numbers.start:,} rounds a vote could overflow 32 bits. "
+            f"Set rounds={numbers.start} to keep the model as it is."
+        )

@@ -1,1 +1,1 @@
-"""What every embedding needs: corpora, runs, queries, vector files, evaluation and commands."""
+"""What both models need, one subpackage for each job. docs/architecture.md walks through them."""

@@ -1,35 +1,65 @@
 """FIRE: each word is a field and a measure, which gives both composition and word senses.
 
-Importing this package, and loading and querying a model, do not import JAX.
+`train` and `load` give a `Model`. For a training loop of your own there are `build_index`, `init`,
+`sample`, `step` and `run_round`. Importing this package, and loading and querying a model, do not
+import JAX.
 """
 
+import importlib
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from firejax.model import Model
-from firejax.phrases import Phrase
-from firejax.senses import Sense
+from firejax.embedding.model import Model
+from firejax.embedding.phrases import Phrase
+from firejax.embedding.senses import Sense
 from firejax.settings import REFERENCE, FireSettings
 from wordbase.errors import InputError, UnknownWordError
 from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
 
+if TYPE_CHECKING:
+    from firejax.learning.learner import (
+        FireIndex,
+        FireState,
+        build_index,
+        init,
+        run_round,
+        sample,
+        step,
+    )
+
+_LEARNER = ("FireIndex", "FireState", "build_index", "init", "run_round", "sample", "step")
+
 __all__ = [
     "REFERENCE",
+    "FireIndex",
     "FireSettings",
+    "FireState",
     "InputError",
     "Model",
     "Phrase",
     "Sense",
     "UnknownWordError",
+    "build_index",
+    "init",
     "load",
     "prepare",
+    "run_round",
+    "sample",
+    "step",
     "train",
 ]
 
 load = Model.load
 prepare = prepared.write
+
+
+def __getattr__(name: str) -> Any:
+    """Imports the learner, and with it JAX, only when it is first used."""
+    if name in _LEARNER:
+        return getattr(importlib.import_module("firejax.learning.learner"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def train(
@@ -40,10 +70,24 @@ def train(
     progress: bool = True,
     **settings: Any,
 ) -> Model:
-    """Trains a FIRE embedding. The arguments are those of `tmjax.train`.
+    """Trains a FIRE embedding.
 
-    `settings` include `seed`, `vocab_size`, `field`, `layers`, `locations` and `pairs`.
-    docs/settings.md lists them all.
+    Args:
+      corpus: a path to a file, an archive or a folder; an iterable of `Path`s, of strings or of
+        token lists; a folder that `prepare` wrote; or a `Corpus`. None resumes on the corpus that
+        `workdir` keeps.
+      workdir: a folder for checkpoints, metrics and the model. Training in it again resumes.
+      config: the settings to start from, such as `firejax.REFERENCE` or an ml_collections config.
+      progress: whether to show progress on standard error.
+      **settings: fields that override `config`, such as `seed`, `vocab_size`, `field` and `pairs`.
+        `help(firejax.FireSettings)` explains them all.
+
+    Returns:
+      The trained model. With a `workdir`, it is saved there too.
+
+    Raises:
+      InputError: if the corpus, the settings or the work folder cannot be used, or training
+        diverges.
 
     >>> text = ["hot coffee cup", "hot tea cup", "river bank water", "river shore water"] * 20
     >>> model = train(text, pairs=200_000, progress=False)
@@ -53,7 +97,7 @@ def train(
     """
     chosen = FireSettings.resolve(config, **settings)
 
-    from firejax.training import Trainer
-    from wordbase.runs import training
+    from firejax.training import FireTrainer
+    from wordbase.training import run
 
-    return training.train(Trainer, corpus, chosen, workdir, progress)
+    return run.train(FireTrainer, corpus, chosen, workdir, progress)

@@ -71,7 +71,7 @@ def _draw(_: flags.FlagValues, folder: str, *texts: str) -> "Figure":
 
 
 COMMANDS = (
-    shared.train_command(firejax.train, firejax.FireSettings(), "locations=10"),
+    shared.train_command(firejax.train, [firejax.FireSettings()], "locations=10"),
     writing.prepare_command(),
     shared.neighbors_command(firejax.load, _phrase),
     shell.Command(

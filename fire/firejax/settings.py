@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 from firejax.words import Form
 from wordbase.errors import InputError
-from wordbase.runs.run_settings import RunSettings
-from wordbase.runs.settings import one_of, within
+from wordbase.settings import one_of, within
+from wordbase.training.settings import RunSettings
 
 _PAIRS_A_WORD = {"map": 7_500, "spectral": 25_000, "random": 25_000}  # By start.
 _MIN_PAIRS = 2_000_000
@@ -48,7 +48,40 @@ class Plan(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class FireSettings(RunSettings):
-    """docs/settings.md describes each field. Those left at None follow the others."""
+    """The settings of FIRE. `method` gives the values that training uses for those left at None.
+
+    Attributes:
+      dim: D, the dimensions of the space. Pictures need 2.
+      layers: L, the bumps, planar layers or MLP units of a field. None means 8 for a radial field,
+        and otherwise 4.
+      locations: K, the points of a measure. None means 6 for a radial field, and otherwise 10.
+      field: "radial" for bumps, "planar" for the paper's layers, or "mlp" for sigmoid units and a
+        linear output. None means radial, or planar if `level` is set. A resumed run keeps its own.
+      level: What a planar field tends to far from its ridges. At -1 its sign is flipped too.
+      learn_masses: Whether masses are learned. If not, every mass is 1, which the paper calls
+        FIRE/m.
+      bound: If not 0, locations stay within this distance of 0 on each axis.
+      window: How far apart the words of a pair can be, in the teacher's counts and in skip-gram.
+      window_kind: For skip-gram. "tapered" counts only the words that pass subsampling and weighs
+        nearer ones more, as word2vec does. "fixed" counts all words, and weighs them equally.
+      subsampling: word2vec's t, which drops frequent words for the teacher and for skip-gram. It is
+        raised to 0.1 / words in a small vocabulary, and 0 drops nothing.
+      smoothing: How far skip-gram's labels move from 1 or 0 towards the teacher's. None means 0 for
+        a radial field, and otherwise 1.
+      start: Where the parameters start: "map" or "spectral", which come from the teacher, or
+        "random". None means the map for a radial field, and otherwise spectral.
+      loss: What training fits: the "teacher", or the text by "skip_gram". None means the teacher
+        for a radial field, unless `smoothing` is set, and otherwise skip-gram.
+      optimizer: "rmsprop" with linear decay, or AdamW on a "one_cycle" schedule.
+      learning_rate: The peak rate. RMSProp scales it for each table. From the map start it takes a
+        fifth of the rate, unless the field is radial and the loss is the teacher's.
+      pairs: How many pairs to draw in all. None means 7,500 for each word from the map start and
+        25,000 from the others, and at least 2 million.
+      batch_size: The pairs in an update. None means 2 for each word, and at least 40,960. It
+        shrinks to give a short run about 1,000 updates.
+      micro_batch: How many pairs are computed at once. 0 means 48 by 48 for the teacher, and
+        163,840 / (L K) for skip-gram.
+    """
 
     KIND = "FIRE"
     SIZES = ("vocab_size", "dim", "layers", "locations", "batch_size", "micro_batch")
@@ -84,6 +117,7 @@ class FireSettings(RunSettings):
 
     @property
     def form(self) -> Form:
+        """The two settings that turn stored parameters into fields and measures."""
         return Form(self.level, self.bound)
 
     @property
@@ -98,7 +132,7 @@ class FireSettings(RunSettings):
 
     @property
     def parameters(self) -> int:
-        """How many each word has."""
+        """A word's parameters: (D+2)L + (D+1)K if radial, and (2D+1)L + (D+1)K if planar."""
         dim, (field, layers, locations, *_) = self.dim, self.method
         a_layer = 2 * dim + 1 if field == "planar" else dim + 2
         return a_layer * layers + (field == "mlp") + (dim + self.learn_masses) * locations
@@ -113,7 +147,14 @@ class FireSettings(RunSettings):
         return {"loss": None} if self.method.loss == "skip_gram" else {}
 
     def plan(self, words: int) -> Plan:
-        """A short run gets smaller batches, so that it still has enough updates to learn."""
+        """Divides a run into updates and micro-batches.
+
+        Args:
+          words: the size of the vocabulary.
+
+        Returns:
+          The plan. A short run gets smaller batches, so that it still has enough updates to learn.
+        """
         method = self.method
         pairs = self.pairs or max(_PAIRS_A_WORD[method.start] * words, _MIN_PAIRS)
         # An update passes over every word, so with a fixed batch the time would be quadratic.

@@ -11,8 +11,9 @@ import pytest
 import configs
 import firejax
 from configs import fire_reference
-from experiments import fire_plain
-from firejax import FireSettings, learning, optimizers, sampling, training
+from experiments.helpers import fire_plain
+from firejax import FireSettings, learning, sampling, training
+from firejax.learning import optimizers
 from firejax.network import Fire
 from tests import planted
 from wordbase.text.preparing import prepare
@@ -76,11 +77,11 @@ def test_subsampling_closes_gaps_unless_the_window_is_fixed():
 )
 def test_the_tuned_gradient_equals_the_plain_one(settings):
     chosen = FireSettings(**settings, batch_size=512, micro_batch=128, layers=2, locations=3)
-    trainer = training.Trainer(prepare(planted.sentences(), chosen), chosen)
+    trainer = training.FireTrainer(prepare(planted.sentences(), chosen), chosen)
     batch = sampling.sample(jax.random.key(0), trainer.index, chosen)
     tuned, plain = (
         jax.jit(module.loss_and_gradient, static_argnums=2)(
-            trainer.start().variables, batch, trainer.network
+            trainer.start().variables, batch, Fire(trainer.index.words, chosen)
         )
         for module in (learning, fire_plain)
     )
@@ -131,14 +132,14 @@ def test_the_configs():
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(tmp_path, monkeypatch):
-    advance = training.Trainer.advance
+    advance = training.FireTrainer.advance
 
     def spoilt(trainer, state, done):
         if done:
             state.variables["params"]["x"] *= np.nan
         return advance(trainer, state, done)
 
-    monkeypatch.setattr(training.Trainer, "advance", spoilt)
+    monkeypatch.setattr(training.FireTrainer, "advance", spoilt)
     with pytest.raises(firejax.InputError, match="not finite after update 250"):
         firejax.train(planted.sentences(), tmp_path, checkpoint_seconds=0, **planted.QUICK_FIRE)
     [checkpoint] = tmp_path.glob("checkpoint-*")

@@ -3,8 +3,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from firejax import FireSettings, fields, gradients, words
-from firejax.network import Fire
+from firejax import FireSettings, fields, words
+from firejax.network import Fire, gradients
 from firejax.words import Form
 
 # Checked against the authors' code: (D, L, K) = (2, 2, 2), sign -1, unbounded.

@@ -1,4 +1,4 @@
-"""Small runs whose words, literals, clauses and rings divide evenly among no number of devices."""
+"""Small runs whose words, literals, clauses and batches divide unevenly among devices."""
 
 from unittest import mock
 
@@ -8,16 +8,16 @@ import numpy as np
 import firejax
 import firejax.training
 import tmjax
-import tmjax.any_of.training
-import tmjax.paper.training
+from firejax.training import FireTrainer
 from tests import planted
+from tmjax.training import AnyOfTrainer, PaperTrainer
 from wordbase.text.preparing import prepare
 
 _PAPER = {"clauses": 13, "accumulation": 2, "margin": 9, "batch_size": 16, "rounds": 10}
 SETTINGS = {
     "tm": tmjax.TMSettings(clauses=7, clause_rounds=8, rounds=18),
-    "paper": tmjax.TMSettings.resolve(tmjax.PAPER, **_PAPER),
-    "exact": tmjax.TMSettings.resolve(tmjax.PAPER, step="exact", **_PAPER),
+    "paper": tmjax.PaperSettings(**_PAPER),
+    "exact": tmjax.PaperSettings(step="exact", **_PAPER),
     "fire": firejax.FireSettings(pairs=700_000, micro_batch=128, layers=2, locations=3),
     "planar": firejax.FireSettings(field="planar", pairs=700_000, micro_batch=128, layers=2),
 }
@@ -26,19 +26,17 @@ _ROUNDING = {"fire": 1e-4, "planar": 1e-5}
 
 
 def trainer(kind, **changes):
-    module = {"tm": tmjax.any_of, "fire": firejax, "planar": firejax}.get(
-        kind, tmjax.paper
-    ).training
+    make = AnyOfTrainer if kind == "tm" else FireTrainer if kind in FIRES else PaperTrainer
     settings = type(SETTINGS[kind]).resolve(SETTINGS[kind], **changes)
     text = [*planted.sentences(), " ".join(planted.sentences(9))]  # One context is long.
-    return module.Trainer(prepare(text, settings), settings)
+    return make(prepare(text, settings), settings)
 
 
 def steps(kind, **changes):
     """The leaves of the state after a machine's whole run, or after FIRE's first ten updates."""
     chosen = trainer(kind, **changes)
-    with mock.patch.object(firejax.training, "_MAX_STRETCH_UPDATES", 10):
-        state, _, _ = chosen.advance(chosen.layout.spread(chosen.start()), 0)
+    with mock.patch.object(firejax.training, "_ADVANCE_UPDATES", 10):
+        state, _, _ = chosen.advance(chosen.layout.place(chosen.start()), 0)
     start = chosen.start()
     before, after = jax.tree.leaves(start), jax.tree.leaves(chosen.layout.gather(state, start))
     assert all((old != new).any() for old, new in zip(before, after, strict=True))

@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 WORKER = """
 import sys, numpy as np
 from tests.scale import cases
-from wordbase.runs import processes
+from wordbase.training import processes
 folder, *peers = sys.argv[1:]
 if peers:
     processes.connect(peers[0], 2, int(peers[1]))

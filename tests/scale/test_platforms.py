@@ -7,14 +7,14 @@ import jax.extend
 import jax.numpy as jnp
 import pytest
 
-from experiments.compiling import programs
+from experiments.scale.compiling import programs
 from tests.scale import cases
 from tmjax import feedback, machine
 from tmjax.any_of import clauses, sampling, swaps, weights
 from tmjax.paper import batched, exact
 from tmjax.paper import sampling as paper_sampling
-from wordbase.randomness import hashed_below, hashed_bits
-from wordbase.sharding import AXIS
+from wordbase.arrays.randomness import hashed_bits, hashed_randint
+from wordbase.arrays.sharding import AXIS
 
 KEY = jax.random.key(0)
 
@@ -65,14 +65,14 @@ def test_a_machines_update_has_no_array_of_floats():
 
     def updates(key):
         state, hyper = tm.start(), machine.Hyperparameters(9, 2.5)
-        batch = sampling.sample(key, tm.index, 0, state.rivals[0], tm.settings)
+        batch = sampling.sample(key, tm.index.windows, 0, state.rivals[0], tm.settings)
         pool = clauses.clause_of_word(state.memory, tm.literal_words, len(state.weights))
         weights.step(key, state.weights[0], batch, pool, 9)
         members = clauses.draw_members(key, state.memory)
         votes = swaps.votes(state.weights[0], pool[batch.present], 9) + members
         moves = swaps.feedback(swaps.Trial(votes, votes, votes, members, 9, members + 1), 2.5)
-        clauses.regroup(clauses.step(state.memory, moves), tm.literals.counts, 8)
-        examples = paper_sampling.sample(key, paper.index, jnp.arange(4), 2)
+        clauses.regroup(clauses.step(state.memory, moves), tm.index.literal_counts, 8)
+        examples = paper_sampling.sample(key, paper.index.contexts, jnp.arange(4), 2)
         return [step(key, start, examples, hyper) for step in (batched.step, exact.step)]
 
     start = paper.start()
@@ -84,7 +84,7 @@ def test_a_machines_update_has_no_array_of_floats():
 @pytest.mark.parametrize("limit", [0, 1, 300, 2**16, 2**25 + 7, 2**31 - 1])
 def test_integer_draws_are_exact(limit):
     expected = [bits * limit >> 32 for bits in hashed_bits(KEY, (999,)).tolist()]
-    assert hashed_below(KEY, limit, (999,)).tolist() == expected
+    assert hashed_randint(KEY, limit, (999,)).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -93,4 +93,4 @@ def test_integer_draws_are_exact(limit):
 def test_integer_chances_are_exact(margin, votes, chance):
     last = (int(chance * 2**24) << 8) - 1
     bits = jnp.array([last, (last + 1) % 2**32], jnp.uint32)
-    assert feedback.teaches(bits, votes, True, margin).tolist() == [True, chance == 1]
+    assert feedback.gets_feedback(bits, votes, True, margin).tolist() == [True, chance == 1]

@@ -4,7 +4,7 @@ import pytest
 import tmjax
 from configs import tm_paper
 from tests import planted
-from tmjax.paper import training
+from tmjax import training
 from wordbase.text.preparing import prepare
 
 
@@ -54,7 +54,7 @@ def test_the_paper_config_has_the_papers_settings():
 
 def test_votes_never_wrap_around():
     settings = tmjax.TMSettings.resolve(tmjax.PAPER, clauses=32, rounds=2**30)
-    trainer = training.Trainer(prepare(planted.sentences(), settings), settings)
+    trainer = training.PaperTrainer(prepare(planted.sentences(), settings), settings)
     state = trainer.start()
     state = state._replace(weights=jnp.full_like(state.weights, 2**26 - 5))
     with pytest.raises(tmjax.InputError, match="overflow"):
@@ -69,9 +69,11 @@ def test_votes_never_wrap_around():
         ({"rounds": 2.5}, "whole number"),
         ({"specificity": float("nan")}, "specificity=nan"),
         ({"step": "fast"}, "'batched' or 'exact'"),
-        ({"step": "exact"}, "Start from config=tmjax.PAPER"),
-        ({"seeded": False}, "Start from config=tmjax.PAPER"),
-        ({"margin": 20_000}, "at most 16,384"),
+        ({"seeded": False}, "seeded=False does not apply to the default machine"),
+        ({"config": tmjax.PAPER, "window": 5}, "window=5 does not apply to the paper's"),
+        ({"step": "exact", "rivals": True}, "rivals=True does not apply to the paper's"),
+        ({"config": tmjax.TMSettings(), "step": "exact"}, "start from config=tmjax.PAPER"),
+        ({"margin": 20_000}, "between 1 and 16,384"),
         ({"accumulation": 200}, "at least twice accumulation=200"),
         ({"encoding": "utf-99"}, "not a text encoding"),
         ({"stop_words": "missing.txt"}, "no file missing.txt"),

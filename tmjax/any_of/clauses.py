@@ -9,20 +9,26 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray, UInt8
+from jaxtyping import Array, ArrayLike, Bool, Int, Integer, PRNGKeyArray, UInt8
 
 from tmjax.positions import MEMORIZED, TOP
-from wordbase.randomness import hashed_below
+from wordbase.arrays.randomness import hashed_randint
 
 CANDIDATES = 8
 START = MEMORIZED - 32  # It takes a few rounds of steady evidence to reach the boundary.
 
 
 class Columns(NamedTuple):
-    """How a row of weights is laid out: `near` clauses, then `ordered` ones for each side.
+    """Which clauses have a column in a row of weights.
 
-    Clauses are numbered by the tokens that they cover, most first. Clause j has a column for the
-    words near it if j < near, and for the words right after and right before it if j < ordered.
+    Clauses are numbered by how many tokens they cover, the most first. A row has three blocks of
+    columns, for three ways in which a clause can be true of a hidden word.
+
+    Attributes:
+      near: the first block. Each of the first `near` clauses is true if it has a word in the
+        window.
+      ordered: the size of the other two. They are for the first `ordered` clauses, when the hidden
+        word comes right after one of their words, and when it comes right before.
     """
 
     near: int
@@ -53,12 +59,20 @@ class Memory:
 
     clause: Int[Array, "literals"]
     candidates: Int[Array, "literals candidates"]
-    positions: UInt8[Array, "literals 1+candidates"]
+    positions: UInt8[Array, "literals automata"]
     columns: Columns = dataclasses.field(metadata={"static": True})
 
 
 def init(literals: int, width: int) -> Memory:
-    """Returns a clause for each literal. A tenth of `width` goes to each side of a word."""
+    """Makes a pool in which every literal is alone in its clause.
+
+    Args:
+      literals: how many words clauses can be made of.
+      width: the most columns. A tenth goes to `after:` clauses, and a tenth to `before:` ones.
+
+    Returns:
+      The pool.
+    """
     ordered = min(width // 10, literals)
     own = jnp.arange(literals)
     return Memory(
@@ -71,32 +85,54 @@ def init(literals: int, width: int) -> Memory:
 
 def clause_of_word(
     memory: Memory, literal_words: Int[Array, "literals"], words: int
-) -> Int[Array, "3*(words+1)"]:
-    """The column that each entry of a `sampling.Batch` makes true, or the width if none."""
+) -> Integer[Array, "entries"]:
+    """Makes the table in which `weights.step` looks up the entries of a `sampling.Batch`.
+
+    Args:
+      memory: the pool.
+      literal_words: the word id of each literal.
+      words: the size of the vocabulary.
+
+    Returns:
+      For each possible entry, the column that it makes true, or the width if there is none.
+    """
     none = jnp.full((3, words + 1), memory.columns.width)
     return none.at[:, literal_words].set(memory.columns.of(memory.clause)).ravel()
 
 
-def draw_members(key: PRNGKeyArray, memory: Memory) -> Int[Array, "literals 1+candidates"]:
-    """For each automaton, a random literal of its clause to be tested against.
+def draw_members(key: PRNGKeyArray, memory: Memory) -> Int[Array, "literals automata"]:
+    """Picks the literal that each automaton's swap test is against.
 
-    In its own clause a literal meets another member, or itself if it is alone.
+    Args:
+      key: decides the picks.
+      memory: the pool.
+
+    Returns:
+      For each automaton, a random literal of the clause that it is about. For a literal's own
+        clause that is another member, or the literal itself if it is alone.
     """
     count, clause = len(memory.clause), memory.clause
     by_clause, sizes = jnp.argsort(clause, stable=True), jnp.bincount(clause, length=count)
     starts = jnp.cumsum(sizes) - sizes
     own_rank = jnp.zeros_like(clause).at[by_clause].set(jnp.arange(count)) - starts[clause]
-    mate = (own_rank + 1 + hashed_below(key, sizes[clause] - 1, (count,))) % sizes[clause]
+    mate = (own_rank + 1 + hashed_randint(key, sizes[clause] - 1, (count,))) % sizes[clause]
     theirs = clause[memory.candidates]
-    other = hashed_below(key, sizes[theirs], theirs.shape, first=count)
+    other = hashed_randint(key, sizes[theirs], theirs.shape, first=count)
     return by_clause[jnp.column_stack([starts[clause] + mate, starts[theirs] + other])]
 
 
-def step(memory: Memory, feedback: Int[Array, "literals 1+candidates"]) -> Memory:
-    """Moves every automaton by its feedback.
+def step(memory: Memory, feedback: Int[Array, "literals automata"]) -> Memory:
+    """Moves every automaton by its feedback, within 0 and `TOP`.
 
-    A literal that is alone has nothing to stay in, and a candidate in its own clause offers
-    nothing to join, so those automata wait.
+    Two kinds of automaton are held still, because their tests mean nothing: a lone literal's
+    automaton for staying, and one for a candidate that is already in the literal's clause.
+
+    Args:
+      memory: the pool.
+      feedback: from `swaps.feedback`.
+
+    Returns:
+      The pool with new positions. No literal changes its clause until `regroup`.
     """
     moved = jnp.clip(memory.positions + feedback, 0, TOP)
     staying = jnp.where(_is_alone(memory.clause), MEMORIZED - 1, moved[:, 0])
@@ -120,7 +156,7 @@ def regroup(
       budget: the most literals in a clause.
 
     Returns:
-      The new pool, and its `renumber` columns.
+      The new pool, and the old column of each new one, as `weights.carry_over` takes them.
     """
     count, clause = len(memory.clause), memory.clause
     literal, own = jnp.arange(count), jnp.int32(memory.positions[:, 0])
@@ -133,7 +169,7 @@ def regroup(
     highest = jnp.zeros(count, jnp.int32).at[wanted].max(offer * asks)
     leads = asks & (offer == highest[wanted])
     admitted = leads & (literal == _first(jnp.where(leads, wanted, count))[wanted])
-    # A literal that was alone is now held as firmly as its newcomer.
+    # When a lone literal gets a newcomer, its own automaton starts at the newcomer's position.
     own = jnp.where(admitted, offer, jnp.where(_is_alone(clause), highest[clause], own))
     leaves = ~_is_alone(clause) & (own < MEMORIZED)
     label = jnp.where(admitted, wanted, jnp.where(leaves, count + literal, clause))
@@ -144,10 +180,16 @@ def regroup(
 def renumber(
     memory: Memory, label: Int[Array, "literals"], counts: Int[Array, "literals"]
 ) -> tuple[Memory, Int[Array, "width"]]:
-    """Makes a clause of the literals with each `label`, numbered by the tokens that they cover.
+    """Groups the literals by `label`, and numbers the groups by the tokens that they cover.
 
-    Returns the new pool, and for each of its columns the old one whose weights it takes over, or
-    the width if it starts from zero. Weights follow a clause's most frequent literal.
+    Args:
+      memory: the old pool.
+      label: literals with equal labels share a clause. Each is under twice their number.
+      counts: how often each literal occurs.
+
+    Returns:
+      The new pool, and for each of its columns the old column whose weights it takes over, or the
+        width if it starts from zero. Weights stay with a clause's most frequent literal.
     """
     count, columns = len(label), memory.columns
     literal, leader = jnp.arange(count), _first(label)[label]

@@ -13,12 +13,18 @@ from tmjax.any_of import clauses, neighbors
 from tmjax.forms import Form
 
 
-class State(NamedTuple):
-    """The clauses with their automata, and each word's weights and rivals."""
+class AnyOfState(NamedTuple):
+    """The default machine.
+
+    Attributes:
+      memory: the clauses, and the automata that decide them.
+      weights: how strongly each column of `clauses.Columns` votes for or against each word.
+      rivals: each word's hard negatives, as word ids. `neighbors.NO_WORD` marks an empty slot.
+    """
 
     memory: clauses.Memory
     weights: Int16[Array, "words clauses"]
-    rivals: Int[Array, "words rivals"]
+    rivals: Int[Array, "words negatives"]
 
     def included(self) -> dict[Form, scipy.sparse.csr_array]:
         """Clauses by literals for each form, in the order of the weights' columns."""
@@ -28,16 +34,22 @@ class State(NamedTuple):
         return {Form.ANY: held[:near], Form.AFTER: held[:ordered], Form.BEFORE: held[:ordered]}
 
 
-@functools.partial(jax.jit, static_argnums=(1, 2, 3))  # So that XLA builds the state in place.
-def init(key: PRNGKeyArray, words: int, width: int, literals: int) -> State:
-    """Returns a machine of one-word clauses, with weights of zero and no rivals yet.
+# Jitted so that XLA builds the state in place, without a copy for each operation.
+@functools.partial(jax.jit, static_argnums=(1, 2, 3))
+def init(key: PRNGKeyArray, words: int, width: int, literals: int) -> AnyOfState:
+    """Makes a machine of one-word clauses, with weights of zero and no hard negatives yet.
 
     Args:
-      key: unused, since the start is the same for every seed.
+      key: unused, because the start is the same for every seed.
       words: the size of the vocabulary.
       width: the most clauses. There are fewer if the literals cannot fill them.
       literals: how many words clauses can be made of.
+
+    Returns:
+      The untrained state.
     """
     memory = clauses.init(literals, width)
     weights = jnp.zeros((words, memory.columns.width), jnp.int16)
-    return State(memory, weights, jnp.full((words, neighbors.RIVALS), neighbors.NOBODY, jnp.int32))
+    return AnyOfState(
+        memory, weights, jnp.full((words, neighbors.HARD_NEGATIVES), neighbors.NO_WORD, jnp.int32)
+    )

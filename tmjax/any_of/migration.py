@@ -9,28 +9,29 @@ import numpy as np
 from jaxtyping import Int
 
 from tmjax.any_of import clauses, neighbors, weights
-from tmjax.any_of.machine import State
+from tmjax.any_of.machine import AnyOfState
 from tmjax.positions import MEMORIZED
 
 
 def from_format_1(
     arrays: Mapping[str, np.ndarray],
     old_words: Int[np.ndarray, "old"],
-    start: State,
+    start: AnyOfState,
     literal_words: Int[np.ndarray, "literals"],
     counts: Int[np.ndarray, "literals"] | None,
-) -> State:
-    """Returns a state with the checkpoint's clauses, weights and rivals.
-
-    Format 1 had an automaton for each literal and clause, and no clauses of word order.
+) -> AnyOfState:
+    """Converts a checkpoint that has an automaton for each literal and clause, and no word order.
 
     Args:
       arrays: the checkpoint.
       old_words: the word of each of its literals.
-      start: today's untrained state, which gives the shapes.
-      literal_words: the word of each of today's literals.
+      start: an untrained state, which gives the shapes.
+      literal_words: the word of each of that state's literals.
       counts: their counts, if training goes on. Clauses are then numbered by them, which gives
-        columns to frequent words that were no literals.
+        columns to frequent words that were not literals before.
+
+    Returns:
+      A state with the checkpoint's clauses, weights and hard negatives.
     """
     words, old_width = arrays["weights"].shape
     literal, held_by = np.nonzero(arrays["memory"] >= MEMORIZED)
@@ -48,5 +49,5 @@ def from_format_1(
     rows = jax.vmap(weights.carry_over, (0, None))(*map(jnp.asarray, (arrays["weights"], sources)))
     rivals = np.array(start.rivals)
     is_other = arrays["rivals"] != np.arange(words)[:, None]
-    rivals[:, : is_other.shape[1]] = np.where(is_other, arrays["rivals"], neighbors.NOBODY)
-    return State(memory, rows, jnp.asarray(rivals))
+    rivals[:, : is_other.shape[1]] = np.where(is_other, arrays["rivals"], neighbors.NO_WORD)
+    return AnyOfState(memory, rows, jnp.asarray(rivals))

@@ -1,7 +1,7 @@
-"""Each word's nearest words by its weights: its rivals, and the candidates for its clause.
+"""Each word's nearest words by its weights: its hard negatives, and candidates for its clause.
 
-Rivals are the words that a word is most easily taken for. Learning to tell it from them takes
-weight off the clauses that all of them share, which decorrelates the embedding.
+Hard negatives are the words that a word is most easily taken for. Learning to tell it from them
+takes weight off the clauses that all of them share, which decorrelates the embedding.
 """
 
 from collections.abc import Callable
@@ -13,10 +13,10 @@ from jaxtyping import Array, Int, Int8, Int16
 
 from wordbase.arrays import isqrt, pad_to_multiple
 
-RIVALS = 128
-NOBODY = -1  # In place of a rival, it stands for any word.
-_RIVAL_POOL = 2048  # A fixed number keeps the cost linear in the vocabulary.
-_FREQUENT = 20_000  # Rarer words have too few windows to stand for their kind.
+HARD_NEGATIVES = 128
+NO_WORD = -1  # An empty slot. In place of a hard negative, sampling draws any word.
+_NEGATIVE_POOL = 2048  # Searching a fixed number keeps the cost linear in the vocabulary.
+_FREQUENT = 20_000  # Rarer words have too few windows to be useful negatives.
 _SKETCH = 1024
 _NORM = 400  # Few entries of a sketch of this length reach the limit of 8 bits.
 _BLOCK = 512
@@ -30,26 +30,34 @@ def sketch(weights: Int16[Array, "clauses"]) -> Int8[Array, "sketch"]:
     positive = pad_to_multiple(jnp.maximum(weights, 0), min(_SKETCH, len(weights)))
     signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int32), len(positive))
     folded = (positive * signs).reshape(-1, min(_SKETCH, len(weights))).sum(axis=0)
-    folded = jax.lax.div(folded * 255, jnp.maximum(abs(folded).max(), 1))  # So squares fit.
+    folded = jax.lax.div(folded * 255, jnp.maximum(abs(folded).max(), 1))  # Squares then fit.
     scaled = jax.lax.div(folded * _NORM, jnp.maximum(isqrt(folded @ folded), 1))
     return scaled.clip(-127, 127).astype(jnp.int8)
 
 
-def rivals(
+def hard_negatives(
     sketches: Int8[Array, "words sketch"], words: Int[Array, "asked"]
-) -> Int[Array, "asked rivals"]:
-    """For each of `words`, the nearest others among evenly spaced frequent words."""
+) -> Int[Array, "asked negatives"]:
+    """Finds the nearest other words, among an evenly spaced sample of the frequent ones.
+
+    Args:
+      sketches: every word's `sketch`.
+      words: the ids of the words to search for.
+
+    Returns:
+      Word ids for each, nearest first, padded with `NO_WORD`.
+    """
     frequent = min(len(sketches), _FREQUENT)
-    pool = jnp.asarray(np.linspace(0, frequent - 1, min(_RIVAL_POOL, frequent)).astype(np.int32))
-    return _nearest(sketches, words, pool, jnp.not_equal, RIVALS)
+    pool = jnp.asarray(np.linspace(0, frequent - 1, min(_NEGATIVE_POOL, frequent)).astype(np.int32))
+    return _nearest(sketches, words, pool, jnp.not_equal, HARD_NEGATIVES)
 
 
 def candidates(
     sketches: Int8[Array, "literals sketch"], literals: Int[Array, "asked"], count: int
 ) -> Int[Array, "asked count"]:
-    """For each of `literals`, the nearest more frequent ones. It makes up the count itself."""
+    """For each literal, the `count` nearest more frequent ones, padded with the literal itself."""
     found = _nearest(sketches, literals, jnp.arange(len(sketches)), jnp.less, count)
-    return jnp.where(found == NOBODY, literals[:, None], found)
+    return jnp.where(found == NO_WORD, literals[:, None], found)
 
 
 def _nearest(
@@ -59,7 +67,7 @@ def _nearest(
     may_choose: Callable[[Array, Array], Array],
     count: int,
 ) -> Int[Array, "asked count"]:
-    """The `count` nearest in `pool` for which `may_choose(other, word)`, and then `NOBODY`."""
+    """The `count` nearest in `pool` for which `may_choose(other, word)`, and then `NO_WORD`."""
     theirs = sketches[pool].astype(jnp.float32)
 
     def one(word: Array) -> Array:
@@ -67,7 +75,7 @@ def _nearest(
         products = theirs @ sketches[word].astype(jnp.float32)
         scores = jnp.where(may_choose(pool, word), products, -jnp.inf)
         best, at = jax.lax.top_k(scores, min(count, len(pool)))
-        found = jnp.where(best > -jnp.inf, pool[at], NOBODY)
-        return jnp.pad(found, (0, count - len(found)), constant_values=NOBODY)
+        found = jnp.where(best > -jnp.inf, pool[at], NO_WORD)
+        return jnp.pad(found, (0, count - len(found)), constant_values=NO_WORD)
 
     return jax.lax.map(one, asked, batch_size=_BLOCK)

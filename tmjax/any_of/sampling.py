@@ -1,65 +1,94 @@
-"""Examples as windows of text: around a word, or around one of its rivals."""
+"""Examples as windows of text: positive ones around a word, and negative ones around others."""
 
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Bool, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Int, Integer, PRNGKeyArray
 
-from tmjax.any_of.neighbors import NOBODY
+from tmjax.any_of.neighbors import NO_WORD
 from tmjax.settings import TMSettings
-from wordbase.arrays import settled, take
-from wordbase.randomness import hashed_below
-from wordbase.text import subsampling, windows
+from wordbase.arrays import fusion_barrier, take
+from wordbase.arrays.randomness import hashed_randint
+from wordbase.text import subsampling
 from wordbase.text.corpus import Corpus
-from wordbase.text.windows import Index, Windows
+from wordbase.training import windows
+from wordbase.training.learner import Place
+from wordbase.training.windows import WindowIndex, Windows
 
-_TURNS = 6  # Dropout takes examples in pairs, so that it meets those around rivals too.
+_TURNS = 6  # Dropout cycles through pairs of examples, so that it reaches hard negatives too.
 
 
 class Batch(NamedTuple):
-    """One word's examples: the `entries` of each, and whether it was drawn around that word."""
+    """One word's examples.
 
-    present: Int[Array, "slots examples"]
-    label: Bool[Array, "examples"]
+    Attributes:
+      present: what each example holds, numbered by `entries`.
+      label: whether it was drawn around the word itself.
+    """
+
+    present: Integer[Array, "*words slots examples"]
+    label: Bool[Array, "*words examples"]
 
 
-def build_index(corpus: Corpus, settings: TMSettings) -> Index:
+def build_index(corpus: Corpus, settings: TMSettings, place: Place = jax.device_put) -> WindowIndex:
+    """Subsamples a corpus, and indexes where each word is in what is left.
+
+    Args:
+      corpus: from `wordbase.text.preparing.prepare`.
+      settings: give `subsampling`, `window` and `seed`.
+      place: puts the arrays on devices.
+
+    Returns:
+      The index that `sample` takes.
+    """
     counts = corpus.vocabulary.counts
-    keep = subsampling.keep_chances(counts, corpus.tokens_read, settings.subsampling)
-    return windows.build_index(corpus, keep, settings.window, settings.seed)
+    keep = subsampling.keep_probabilities(counts, corpus.tokens_read, settings.subsampling)
+    return place(windows.build_index(corpus, keep, settings.window, settings.seed))
 
 
 def sample(
     key: PRNGKeyArray,
-    index: Index,
+    index: WindowIndex,
     word: Int[ArrayLike, ""],
-    rivals: Int[Array, "rivals"],
+    rivals: Int[Array, "negatives"],
     settings: TMSettings,
 ) -> Batch:
-    """Half the examples are around `word`, a quarter around its rivals, the rest around any other.
+    """Draws one word's batch. An example joins `accumulation` windows, without their centres.
 
-    An example joins `accumulation` windows, each less the word at its centre.
+    Args:
+      key: decides the windows.
+      index: from `build_index`.
+      word: its id.
+      rivals: its hard negatives, which are its row of `AnyOfState.rivals`.
+      settings: give `batch_size`, `window` and `accumulation`.
+
+    Returns:
+      A batch of which half is around `word`, a quarter around its hard negatives, and a quarter
+        around any other words.
     """
     half = settings.examples_per_label
     shape, words = (settings.accumulation, 2 * half), len(index.place_starts) - 1
     number = jnp.arange(2 * half)
     label = number < half
-    other = (word + 1 + hashed_below(key, words - 1, shape)) % words
+    other = (word + 1 + hashed_randint(key, words - 1, shape)) % words
     if settings.rivals:
-        rival = take(rivals, hashed_below(key, len(rivals), shape, first=2 * other.size))
-        other = jnp.where((number % 2 == 0) & (rival != NOBODY), rival, other)
-    return Batch(around(key, index, settled(jnp.where(label, word, other)), settings.window), label)
+        hard = take(rivals, hashed_randint(key, len(rivals), shape, first=2 * other.size))
+        other = jnp.where((number % 2 == 0) & (hard != NO_WORD), hard, other)
+    return Batch(
+        around(key, index, fusion_barrier(jnp.where(label, word, other)), settings.window), label
+    )
 
 
 def around(
-    key: PRNGKeyArray, index: Index, centers: Int[Array, "accumulation examples"], reach: int
-) -> Int[Array, "slots examples"]:
+    key: PRNGKeyArray, index: WindowIndex, centers: Int[Array, "accumulation examples"], reach: int
+) -> Integer[Array, "slots examples"]:
     """The `entries` of a random window of each centre."""
     return entries(windows.around(key, index, centers, reach), len(index.place_starts) - 1)
 
 
-def entries(found: Windows, words: ArrayLike) -> Int[Array, "slots examples"]:
+def entries(found: Windows, words: ArrayLike) -> Integer[Array, "slots examples"]:
     """Numbers what the windows hold, so that `clauses.clause_of_word` can look it up.
 
     A word near the centre is its id, and a blank is `words`. The word right before the centre has
@@ -75,4 +104,6 @@ def entries(found: Windows, words: ArrayLike) -> Int[Array, "slots examples"]:
     turn = np.arange(examples) // 2 % _TURNS
     touches, is_ordered = np.isin(slot, [reach - 1, reach]), slot >= 2 * reach
     is_dropped = ((touches | is_ordered) & (turn == 1)) | (is_ordered & (turn == 2))
-    return jnp.where(is_dropped, words, settled(jnp.concatenate(parts))).reshape(-1, examples)
+    return jnp.where(is_dropped, words, fusion_barrier(jnp.concatenate(parts))).reshape(
+        -1, examples
+    )

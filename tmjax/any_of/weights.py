@@ -3,14 +3,14 @@
 import jax
 import jax.numpy as jnp
 from jax.typing import DTypeLike
-from jaxtyping import Array, ArrayLike, Int, Int16, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Int, Int16, Integer, PRNGKeyArray
 
 from tmjax.any_of.sampling import Batch
-from tmjax.feedback import teaches
+from tmjax.feedback import gets_feedback
 from tmjax.machine import Info
 from tmjax.settings import MAX_WEIGHT
-from wordbase.arrays import by_platform, settled, take
-from wordbase.randomness import hashed_bits
+from wordbase.arrays import by_platform, fusion_barrier, take
+from wordbase.arrays.randomness import hashed_bits
 
 _UNROLLED = 64
 _MOST_COMPARED = 1024  # With more slots, sorting them beats comparing every pair.
@@ -21,21 +21,35 @@ def step(
     key: PRNGKeyArray,
     weights: Int16[Array, "clauses"],
     batch: Batch,
-    clause_of_word: Int[Array, "entries"],
+    clause_of_word: Integer[Array, "entries"],
     margin: ArrayLike,
     size: ArrayLike = 1,
 ) -> tuple[Int16[Array, "clauses"], Info]:
     """Learns one word's weights from its batch. All the votes are cast before any weight moves.
 
-    An example teaches with the chance of equation 7. If it does, the weight of each clause that
-    it makes true moves `size` steps towards its label.
+    An example's vote is the sum of the weights of the clauses that it makes true. It gives feedback
+    with the probability of equation 7: (T - vote) / 2T if it is positive, and (T + vote) / 2T if it
+    is negative. Each of those weights then moves up for a positive example, or else down.
+
+    Args:
+      key: decides which examples give feedback.
+      weights: the word's row.
+      batch: from `sampling.sample`.
+      clause_of_word: from `clauses.clause_of_word`.
+      margin: T. It can be traced.
+      size: how far each feedback moves a weight.
+
+    Returns:
+      The new row, and the old row's votes on each example.
     """
     clauses = len(weights)
     true = true_clauses(batch.present, clause_of_word, clauses)
     padded = jnp.pad(weights, (0, 1))
     votes = take(padded, true).sum(axis=0, dtype=jnp.int32)
-    is_taught = teaches(hashed_bits(key, votes.shape), votes, batch.label, margin)
-    change = settled(jnp.where(batch.label, size, -1 * size).astype(weights.dtype) * is_taught)
+    is_updated = gets_feedback(hashed_bits(key, votes.shape), votes, batch.label, margin)
+    change = fusion_barrier(
+        jnp.where(batch.label, size, -1 * size).astype(weights.dtype) * is_updated
+    )
 
     def add_to(row: Array, at: Array, mode: str) -> Array:
         changes = jnp.tile(change, len(at)).astype(row.dtype)
@@ -45,42 +59,46 @@ def step(
     # A GPU's additions are atomic. It has none for 16 bits, and skips those that change nothing.
     moved = by_platform(
         cpu=lambda: add_to(padded, true, "promise_in_bounds"),
-        accelerator=lambda: add_to(jnp.int32(weights), jnp.where(is_taught, true, clauses), "drop"),
+        accelerator=lambda: add_to(
+            jnp.int32(weights), jnp.where(is_updated, true, clauses), "drop"
+        ),
     )
     return moved.clip(-MAX_WEIGHT, MAX_WEIGHT), Info(votes, jnp.sum(true < clauses, axis=0))
 
 
-def step_size(round_number: ArrayLike) -> Int[Array, ""]:
-    """Double steps reach the margin sooner, and single ones then leave less noise."""
+def step_size(round_number: Int[ArrayLike, "*rounds"]) -> Int[Array, "*rounds"]:
+    """Returns 2 in the early rounds, to reach the margin sooner, and then 1, for less noise."""
     return jnp.where(jnp.less(round_number, _DOUBLE_STEP_ROUNDS), 2, 1)
 
 
 def true_clauses(
-    present: Int[Array, "slots examples"], clause_of_word: Int[Array, "entries"], clauses: int
-) -> Int[Array, "slots examples"]:
+    present: Integer[Array, "slots examples"],
+    clause_of_word: Integer[Array, "entries"],
+    clauses: int,
+) -> Integer[Array, "slots examples"]:
     """The clause that each slot makes true, or `clauses` for none.
 
     A clause is true once, however many of its words an example holds.
     """
-    found = settled(take(clause_of_word, present).astype(column_type(clauses)))
+    found = fusion_barrier(take(clause_of_word, present).astype(column_type(clauses)))
     slots = len(found)
     if slots > _MOST_COMPARED:
         found = jnp.sort(found, axis=0)
         return found.at[1:].set(jnp.where(found[1:] == found[:-1], clauses, found[1:]))
     # Without the two barriers, a GPU writes out the result of each comparison.
     found = jax.lax.optimization_barrier(found)
-    padded = settled(jnp.pad(found, ((slots, 0), (0, 0)), constant_values=clauses))
+    padded = fusion_barrier(jnp.pad(found, ((slots, 0), (0, 0)), constant_values=clauses))
 
     def or_equals_earlier(shift: Array, repeated: Array) -> Array:
         return repeated | (jax.lax.dynamic_slice_in_dim(padded, shift, slots) == found)
 
     repeated = jnp.zeros(found.shape, bool)
     repeated = jax.lax.fori_loop(0, slots, or_equals_earlier, repeated, unroll=_UNROLLED)
-    return jax.lax.optimization_barrier(settled(jnp.where(repeated, clauses, found)))
+    return jax.lax.optimization_barrier(fusion_barrier(jnp.where(repeated, clauses, found)))
 
 
 def column_type(clauses: int) -> DTypeLike:
-    """With 16 bits, a step takes two thirds of the time."""
+    """Returns the narrowest type for column numbers. 16 bits cut a step's time by a third."""
     return jnp.uint16 if clauses < 2**16 else jnp.int32
 
 

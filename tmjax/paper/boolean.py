@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int, UInt8, UInt16, UInt32
 
-from wordbase.arrays import pad_to_multiple, settled, take
+from wordbase.arrays import fusion_barrier, pad_to_multiple, take
 
 WORD_BITS = 32
 _NIBBLE_MAX = 15
@@ -34,7 +34,7 @@ def conjunctions(
     included: Bool[Array, "literals clauses"], present: UInt32[Array, "words literals"]
 ) -> tuple[UInt32[Array, "words clauses"], Int[Array, "clauses"]]:
     """For each clause, the AND of its literals' packed columns, and how many literals it has."""
-    remaining = settled(pack(included))
+    remaining = fusion_barrier(pack(included))
     sizes = jax.lax.population_count(remaining).sum(axis=0, dtype=jnp.int32)
     clause = jnp.arange(len(sizes))
 
@@ -66,7 +66,7 @@ def running_counts(words: UInt32[Array, "words columns"]) -> Int[Array, "words c
 def sum_rows(
     chosen: UInt32[Array, "words sums"],
     through: Int[Array, "words sums"],
-    table: UInt8[Array, "rows+1 columns"],
+    table: UInt8[Array, "rows columns"],
 ) -> tuple[Int[Array, "sums columns"], Int[Array, "sums columns"]]:
     """For each packed column of `chosen`, adds up those rows of two Boolean matrices.
 
@@ -78,7 +78,7 @@ def sum_rows(
 
     def add_group(group: Array, sums: UInt16[Array, "sums columns"]) -> Array:
         ranks = group * _NIBBLE_MAX + jnp.arange(_NIBBLE_MAX)
-        rows = settled(_true_rows(chosen, through, ranks, fill=len(table) - 1))
+        rows = fusion_barrier(_true_rows(chosen, through, ranks, fill=len(table) - 1))
         nibbles = functools.reduce(operator.add, (take(table, row) for row in rows))
         wide = nibbles.astype(jnp.uint16)
         return sums + ((wide | (wide << 4)) & 0x0F0F)
@@ -102,10 +102,10 @@ def _true_rows(
     """Each column's true rows of the given ranks (0 is its first), or `fill` past its last."""
     ranks = ranks[:, None].astype(through.dtype)
     passed = ((counts <= ranks).astype(through.dtype) for counts in through)
-    at = settled(jnp.minimum(functools.reduce(operator.add, passed), len(words) - 1))
+    at = fusion_barrier(jnp.minimum(functools.reduce(operator.add, passed), len(words) - 1))
     at = at.astype(jnp.int32)
     flat = at * words.shape[1] + jnp.arange(words.shape[1])
-    word, count = settled((take(words.ravel(), flat), take(through.ravel(), flat)))
+    word, count = fusion_barrier((take(words.ravel(), flat), take(through.ravel(), flat)))
     wanted_and_higher = (count - ranks).astype(jnp.uint32)
     bit = jnp.zeros_like(word)
     for stride in (16, 8, 4, 2, 1):

@@ -13,7 +13,7 @@ from jaxtyping import Array, ArrayLike, Bool, Int, UInt8, UInt32
 from tmjax.feedback import Feedback
 from tmjax.machine import Example
 from tmjax.paper import boolean
-from wordbase.arrays import by_platform, count_both, settled, take
+from wordbase.arrays import by_platform, count_both, fusion_barrier, take
 
 _RECOGNIZE, _ERASE, _REJECT = 1, 2, 16  # Types Ia and II lie in the two halves of a byte.
 
@@ -42,8 +42,8 @@ class Presence(NamedTuple):
 class Events(NamedTuple):
     """A batch's feedback, arranged for `count`. The last row of each table is no example."""
 
-    kinds: UInt8[Array, "batch+1 clauses"]
-    firing_kinds: UInt8[Array, "batch+1 clauses"]
+    kinds: UInt8[Array, "padded_batch clauses"]
+    firing_kinds: UInt8[Array, "padded_batch clauses"]
     type_i: Int[Array, "clauses"]
     type_ii: Int[Array, "clauses"]
     present: Presence
@@ -79,13 +79,13 @@ def index_events(feedback: Feedback, present: Presence, masked: Int[Array, "batc
         + feedback.erase * jnp.uint8(_ERASE)
         + feedback.reject * jnp.uint8(_REJECT)
     )
-    kinds = settled(jnp.pad(kinds, ((0, 1), (0, 0))))
+    kinds = fusion_barrier(jnp.pad(kinds, ((0, 1), (0, 0))))
     examples = jnp.arange(len(masked))
     return Events(
         kinds=kinds,
-        firing_kinds=settled(kinds & (_RECOGNIZE | _REJECT)),
-        type_i=settled(jnp.sum(kinds & (_RECOGNIZE | _ERASE) != 0, axis=0, dtype=jnp.int32)),
-        type_ii=settled(jnp.sum(kinds == _REJECT, axis=0, dtype=jnp.int32)),
+        firing_kinds=fusion_barrier(kinds & (_RECOGNIZE | _REJECT)),
+        type_i=fusion_barrier(jnp.sum(kinds & (_RECOGNIZE | _ERASE) != 0, axis=0, dtype=jnp.int32)),
+        type_ii=fusion_barrier(jnp.sum(kinds == _REJECT, axis=0, dtype=jnp.int32)),
         present=present,
         present_through=boolean.running_counts(present.packed),
         masked_in=jnp.full(present.plain.shape[1], len(masked))
@@ -108,7 +108,7 @@ def count(events: Events, first: ArrayLike, literals: int) -> Counts:
         ),
     )
     # A masked literal was present, so its example has counted for Type Ia or Ib, and not for II.
-    own = settled(take(events.kinds, masked_in))
+    own = fusion_barrier(take(events.kinds, masked_in))
     return Counts(
         memorize=recognized - (own == _RECOGNIZE),
         forget=events.type_i - recognized - (own == _ERASE),

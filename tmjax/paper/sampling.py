@@ -7,19 +7,20 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import scipy.sparse
-from jaxtyping import Array, Bool, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Int, Integer, PRNGKeyArray
 
 from tmjax.machine import Example
 from tmjax.paper.boolean import WORD_BITS
-from wordbase.arrays import by_platform, pad_to_multiple, settled, take
-from wordbase.randomness import hashed_below
+from wordbase.arrays import by_platform, fusion_barrier, pad_to_multiple, take
+from wordbase.arrays.randomness import hashed_randint
 from wordbase.text import spooling
 from wordbase.text.corpus import Corpus
+from wordbase.training.learner import Place
 
 _PIECE = 8  # Rows of one width can be gathered at once, and waste little on a short context.
 
 
-class Index(NamedTuple):
+class ContextIndex(NamedTuple):
     """A corpus as `sample` reads it.
 
     Attributes:
@@ -34,17 +35,28 @@ class Index(NamedTuple):
     """
 
     postings: Int[Array, "occurrences"]
-    posting_starts: Int[Array, "words+1"]
+    posting_starts: Int[Array, "word_bounds"]
     posting_counts: Int[Array, "words"]
-    pieces: Int[Array, "pieces 8"]
-    piece_starts: Int[Array, "contexts+1"]
+    pieces: Integer[Array, "pieces 8"]
+    piece_starts: Int[Array, "context_bounds"]
     piece_numbers: Int[Array, "longest"]
     literal_of_word: Int[Array, "words"]
     literal_words: Int[Array, "literals"]
 
 
-def build_index(corpus: Corpus, literal_words: Int[np.ndarray, "literals"]) -> Index:
-    """Indexes `corpus`. Steps are fastest with `literal_words` in the vocabulary's order."""
+def build_index(
+    corpus: Corpus, literal_words: Int[np.ndarray, "literals"], place: Place = jax.device_put
+) -> ContextIndex:
+    """Indexes a corpus by word and by context.
+
+    Args:
+      corpus: from `wordbase.text.preparing.prepare`.
+      literal_words: the word id of each literal. Steps are fastest if they are in rising order.
+      place: puts the arrays on devices.
+
+    Returns:
+      The index that `sample` takes.
+    """
     words, literals = len(corpus.vocabulary), len(literal_words)
     corpus.require_indexable(len(corpus.tokens))
     pieces, sizes = spooling.Spool(np.min_scalar_type(literals)), []
@@ -63,11 +75,20 @@ def build_index(corpus: Corpus, literal_words: Int[np.ndarray, "literals"]) -> I
     literal_of_word = np.full(words, literals, np.int32)
     literal_of_word[literal_words] = np.arange(literals)
     by_context = (pieces.finish().reshape(-1, _PIECE), lengths.cumsum(), np.arange(lengths.max()))
-    return Index(*map(jax.device_put, (*postings, *by_context, literal_of_word, literal_words)))
+    return place(ContextIndex._make((*postings, *by_context, literal_of_word, literal_words)))
 
 
 def shuffled_targets(key: PRNGKeyArray, words: int, batch_size: int) -> Int[Array, "batches size"]:
-    """One round: every word once, in the fewest equal batches, with padding at the end."""
+    """Deals out one round's targets: every word once, in the fewest equal batches.
+
+    Args:
+      key: decides the order.
+      words: the size of the vocabulary.
+      batch_size: the most targets in a batch.
+
+    Returns:
+      A row of word ids for each batch. The end is padded with `words`.
+    """
     batches = -(-words // batch_size)
     size = min(-(-words // (batches * WORD_BITS)) * WORD_BITS, batch_size)  # Packs without a copy.
     order = jnp.argsort(jax.random.bits(key, (words,)))
@@ -75,11 +96,21 @@ def shuffled_targets(key: PRNGKeyArray, words: int, batch_size: int) -> Int[Arra
 
 
 def sample(
-    key: PRNGKeyArray, index: Index, targets: Int[Array, "batch"], accumulation: int
+    key: PRNGKeyArray, index: ContextIndex, targets: Int[Array, "batch"], accumulation: int
 ) -> Example:
-    """Draws one example for each target, from `accumulation` contexts, with replacement.
+    """Draws one example for each target (Algorithm 1).
 
-    A word that is in every context has no negative example: that draw becomes padding.
+    A coin decides the label. The example is then the union of random contexts that hold the target,
+    or of contexts that do not, drawn with replacement.
+
+    Args:
+      key: decides the labels and the contexts.
+      index: from `build_index`.
+      targets: word ids.
+      accumulation: u, how many contexts are joined.
+
+    Returns:
+      A batch. A word that is in every context has no negative example, so that draw is padding.
     """
     label_key, context_key = jax.random.split(key)
     words, contexts = len(index.literal_of_word), len(index.piece_starts) - 1
@@ -87,7 +118,7 @@ def sample(
     start, holding = index.posting_starts[word], index.posting_counts[word]
     label = jax.random.bits(label_key, targets.shape) >> 31 == 0
     choices = jnp.where(label, holding, contexts - holding)
-    rank = hashed_below(context_key, choices[:, None], (len(targets), accumulation))
+    rank = hashed_randint(context_key, choices[:, None], (len(targets), accumulation))
     with_word = take(index.postings, start[:, None] + rank * label[:, None])
     skipped = (holding * ~label)[:, None]
     missing = functools.partial(_nth_missing, index.postings, start[:, None], skipped, rank)
@@ -107,7 +138,7 @@ def sample(
     )
 
 
-def presence_rates(index: Index, accumulation: int) -> np.ndarray:
+def presence_rates(index: ContextIndex, accumulation: int) -> np.ndarray:
     """For each literal, the chance that a union of `accumulation` random contexts holds it."""
     holding = np.asarray(index.posting_counts)[np.asarray(index.literal_words)]
     return 1 - (1 - holding / (len(index.piece_starts) - 1)) ** accumulation
@@ -139,7 +170,7 @@ def _nth_missing(
 
 
 def _padded_union(
-    index: Index, drawn: Int[Array, "batch accumulation"]
+    index: ContextIndex, drawn: Int[Array, "batch accumulation"]
 ) -> Bool[Array, "batch literals"]:
     """Marks a few pieces of every context in each pass, up to the end of the longest."""
     first, after = (take(index.piece_starts, at)[..., None] for at in (drawn, drawn + 1))
@@ -154,7 +185,7 @@ def _padded_union(
 
 
 def _packed_union(
-    index: Index, drawn: Int[Array, "batch accumulation"]
+    index: ContextIndex, drawn: Int[Array, "batch accumulation"]
 ) -> Bool[Array, "batch literals"]:
     """Lays the pieces of all the contexts end to end, and marks a fixed number in each pass."""
     size, accumulation = drawn.shape
@@ -168,8 +199,8 @@ def _packed_union(
         begins = jnp.zeros(per_pass, jnp.int32).at[jnp.maximum(ends - first, 0)].add(1, mode="drop")
         owner = jnp.cumsum(begins)  # Past the last context, it names a row that is dropped.
         piece = take(after - ends, owner) + first + jnp.arange(per_pass)
-        found, row = settled((take(index.pieces, piece), owner // accumulation * literals))
-        cell = settled(jnp.where(found < literals, row[:, None] + found, size * literals))
+        found, row = fusion_barrier((take(index.pieces, piece), owner // accumulation * literals))
+        cell = fusion_barrier(jnp.where(found < literals, row[:, None] + found, size * literals))
         return present.at[cell].set(True, mode="drop", wrap_negative_indices=False)
 
     empty = jnp.zeros(size * literals, bool)

@@ -10,7 +10,7 @@ from absl import flags
 from wordbase.commands.shared import Load, define_json
 from wordbase.commands.shell import Command
 from wordbase.evaluation.sets import GROUPS
-from wordbase.runs import storage
+from wordbase.files import storage
 
 
 def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:

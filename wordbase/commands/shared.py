@@ -12,8 +12,8 @@ from ml_collections import config_flags
 
 from wordbase.commands.shell import Command, on_sigterm
 from wordbase.errors import InputError
-from wordbase.queries.model import WordModel
-from wordbase.runs.run_settings import RunSettings
+from wordbase.models.base import WordModel
+from wordbase.training.settings import RunSettings
 
 Load = Callable[[str], Any]
 
@@ -27,8 +27,10 @@ def define_topn(values: flags.FlagValues, what: str) -> None:
 
 
 def train_command(
-    train: Callable[..., WordModel], defaults: RunSettings, example_setting: str
+    train: Callable[..., WordModel], presets: Sequence[RunSettings], example_setting: str
 ) -> Command:
+    """`presets` has the default settings, and then those of any learner with other fields."""
+
     def define(values: flags.FlagValues, words: Sequence[str]) -> None:
         flags.DEFINE_multi_string(
             "corpus",
@@ -51,17 +53,20 @@ def train_command(
         flags.DEFINE_integer("processes", None, text, lower_bound=1, flag_values=values)
         text = "With HOST:PORT, which of them this is, from 0."
         flags.DEFINE_integer("process", None, text, lower_bound=0, flag_values=values)
-        _define_config(values, words, defaults)
+        _define_config(values, words, presets)
 
     # A handler cannot run while a device is waited for, and the next run clears its own folder.
     @on_sigterm(signal.SIG_DFL)
     def run(values: flags.FlagValues) -> None:
-        from wordbase.runs import processes
+        from wordbase.training import processes
 
         processes.connect(values.coordinator, values.processes, values.process)
         corpus = [Path(path) for path in values.corpus] or None
+        config, flag = values.config, values["config"]
+        if not flag.present:  # The other fields take the defaults of the learner that these choose.
+            config = {name: config[name] for name in config_flags.get_override_values(flag)}
         with processes.leaving_on_failure():
-            model = train(corpus, values.workdir, config=values.config, progress=not values.quiet)
+            model = train(corpus, values.workdir, config=config, progress=not values.quiet)
         if processes.is_leader():
             print(f"Saved a model of {len(model):,} words in {values.workdir}.")
 
@@ -95,17 +100,25 @@ def neighbors_command(
     return Command("neighbors", summary, "MODEL WORD", "runs/wiki coffee --topn=5", define, run)
 
 
-def _define_config(values: flags.FlagValues, words: Sequence[str], defaults: RunSettings) -> None:
+def _define_config(
+    values: flags.FlagValues, words: Sequence[str], presets: Sequence[RunSettings]
+) -> None:
     """Adds `--config=FILE` and `--config.NAME=VALUE`, which also works without a file."""
     given = [word.lstrip("-").partition("=") for word in words if word.startswith("-")]
-    type(defaults).check_names(name[7:] for name, _, _ in given if name.startswith("config."))
-    listed = ", ".join(f"{name}={value!r}" for name, value in defaults.to_config().items())
+    presets[0].check_names(name[7:] for name, _, _ in given if name.startswith("config."))
+    defaults = presets[0].to_config()
+    for preset in presets[1:]:
+        defaults.update({name: each for name, each in vars(preset).items() if name not in defaults})
+    listed = ", ".join(f"{name}={value!r}" for name, value in defaults.items())
     text = f"A Python config file. --config.NAME=VALUE sets one of: {listed}"
     options: dict[str, Any] = {"help_string": text, "flag_values": values, "sys_argv": words}
     paths = [value.split(":")[0] for name, _, value in given if name == "config"]
     if not paths:
-        config_flags.DEFINE_config_dict("config", defaults.to_config(), **options)
+        config_flags.DEFINE_config_dict("config", defaults, **options)
     elif paths[-1] and not Path(paths[-1]).is_file():
         raise InputError(f"There is no config file at {paths[-1]}. Check the path.")
     else:
-        config_flags.DEFINE_config_file("config", **options)
+        # The names were checked above, so a flag may set one that the file leaves out.
+        config_flags.DEFINE_config_file(
+            "config", accept_new_attributes=True, lock_config=False, **options
+        )

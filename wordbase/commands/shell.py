@@ -1,4 +1,8 @@
-"""Runs one of a program's commands: flags, help, and errors as one line."""
+"""Runs one of a program's commands: flags, help, and errors as one line.
+
+absl's `argparse_flags` cannot do this. It must know every flag before it parses, and
+ml_collections defines the `--config.NAME` flags only while the config file is being parsed.
+"""
 
 import contextlib
 import io
@@ -18,10 +22,16 @@ _HELP = {"-h", "--help", "-help", "help"}
 
 
 class Command(NamedTuple):
-    """`arguments` names the positional ones, the optional ones in square brackets.
+    """One subcommand of a program.
 
-    The last can be repeated if it has three dots. `define` adds the command's flags, given the
-    words that followed its name.
+    Attributes:
+      name: what the user types.
+      summary: one line for the help.
+      arguments: the names of its positional arguments. Optional ones are in square brackets, and
+        the last can be repeated if it has three dots.
+      example: its arguments in an example.
+      define: adds its flags, given the words that followed its name.
+      run: takes the parsed flags, and then the positional arguments.
     """
 
     name: str

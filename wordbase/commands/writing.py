@@ -9,10 +9,10 @@ from absl import flags
 from wordbase.commands.shared import Load
 from wordbase.commands.shell import Command
 from wordbase.errors import InputError
-from wordbase.queries.model import PAGE_WORDS
-from wordbase.runs import atomic
+from wordbase.files import atomic
+from wordbase.models.base import PAGE_WORDS
 from wordbase.text import prepared
-from wordbase.text.formats import FORMATS
+from wordbase.text.formats.detection import FORMATS
 from wordbase.text.settings import DOCUMENTS, ReadingSettings
 
 

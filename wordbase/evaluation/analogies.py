@@ -7,9 +7,9 @@ import numpy as np
 
 from wordbase.errors import InputError
 from wordbase.evaluation import datasets, estimates
-from wordbase.evaluation.protocol import Embedding, first_spellings
+from wordbase.evaluation.protocol import Embedding, lowercase_forms
 from wordbase.evaluation.report import SetScore
-from wordbase.text import files
+from wordbase.files import streams
 
 CANDIDATES = 30_000  # As in word2vec's own evaluation.
 _BLOCK = 8
@@ -31,9 +31,9 @@ def read(source: str) -> list[Question]:
 
 def read_questions(path: Path, encoding: str = "utf-8") -> list[Question]:
     """Reads word2vec's format: four words on each line, under headings that start with a colon."""
-    files.require_exists(path)
+    streams.require_exists(path)
     questions: list[Question] = []
-    with files.open_file(path) as file:
+    with streams.open_file(path) as file:
         for number, line in enumerate(file.lines(encoding), start=1):
             separator = next((mark for mark in "\t,;" if line.count(mark) >= 3), None)
             words = tuple(filter(None, (word.strip('" \n') for word in line.split(separator))))
@@ -54,7 +54,7 @@ def score(
 
     Case is ignored, as in word2vec's and gensim's own evaluations.
     """
-    own, *others = (first_spellings(each.words[:CANDIDATES]) for each in (model, *peers))
+    own, *others = (lowercase_forms(each.words[:CANDIDATES]) for each in (model, *peers))
     shared = [word for word in own if all(word in other for other in others)]
     candidates, places = (
         [own[word] for word in shared],

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from wordbase.evaluation import datasets, estimates
-from wordbase.evaluation.protocol import Embedding, known, spelt
+from wordbase.evaluation.protocol import Embedding, known, resolve_case
 from wordbase.evaluation.report import SetScore
 from wordbase.queries.geometry import points
 
@@ -35,7 +35,7 @@ def score(
     names, truth = np.unique([categories[word] for word in words], return_inverse=True)
     purity = None
     if len(names) > 1:
-        asked = [spelt(model, word) for word in words]
+        asked = [resolve_case(model, word) for word in words]
         with threadpool_limits(1):  # On so few points, threads only wait for one another.
             # The column of zeros stands in where no word is similar to anything.
             units = normalize(np.c_[points(model.similarity_matrix(asked, asked)), 0 * truth])

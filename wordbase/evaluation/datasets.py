@@ -30,12 +30,13 @@ def fetch(name: str) -> Path:
     try:
         return Path(pooch.retrieve(url, sha256, path.name, path.parent))
     except (OSError, ValueError) as error:
-        raise untrue(name, path, type(error).__name__) from error
+        raise download_error(name, path, type(error).__name__) from error
 
 
-def untrue(name: str, path: Path, cause: str) -> InputError:
+def download_error(name: str, path: Path, cause: str) -> InputError:
+    """Returns the error for a file that is missing or wrong, with how to get it by hand."""
     return InputError(
-        f"Could not get a true copy of {path.name} ({cause}). Download {registry()[name][1]} "
+        f"Could not get an intact copy of {path.name} ({cause}). Download {registry()[name][1]} "
         f"into {path.parent}, or set WORDBASE_DATA to a folder that has it."
     )
 

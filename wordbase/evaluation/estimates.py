@@ -30,12 +30,12 @@ class Estimate:
 
     @functools.cached_property
     def replicates(self) -> Float[np.ndarray, "resamples"]:
-        """They cost a thousand times the score, so they wait until an interval is asked for."""
+        """The score in each resample. It is slow, so it is computed only when first needed."""
         return self.resample()
 
     @classmethod
     def mean(cls, estimates: Iterable[Self | None]) -> Self | None:
-        """It is None if any of them is."""
+        """Returns the mean of some estimates, or None if any of them is None."""
         given = list(estimates)
         parts = [each for each in given if each]
         if not parts or len(parts) < len(given):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordbase.errors import InputError
-from wordbase.text import files
+from wordbase.files import streams
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _SCORE_HEADING = re.compile("score|sim|human|mean|rating|gold", re.IGNORECASE)
@@ -23,8 +23,8 @@ class ScoredPair(NamedTuple):
 
 def read_pairs(path: Path, encoding: str = "utf-8") -> list[ScoredPair]:
     """Reads rows of two words and a score. docs/evaluation.md gives the forms that it takes."""
-    files.require_exists(path)
-    with files.open_file(path) as file:
+    streams.require_exists(path)
+    with streams.open_file(path) as file:
         numbered = enumerate(file.lines(encoding), start=1)
         lines = {number: line for number, line in numbered if not _NOT_DATA.match(line)}
     delimiter = next((mark for mark in "\t;," if _splits_most(list(lines.values()), mark)), None)

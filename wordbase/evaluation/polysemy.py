@@ -10,14 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import scipy.cluster.hierarchy
 import scipy.spatial.distance
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Real
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from wordbase.evaluation import datasets, estimates
-from wordbase.evaluation.protocol import Embedding, first_spellings, known, spelt
+from wordbase.evaluation.protocol import Embedding, known, lowercase_forms, resolve_case
 from wordbase.evaluation.report import Measures, SetScore
 
 _FOLDS = 10
@@ -26,7 +26,7 @@ _CORE_POINTS = 5
 _RADII = np.geomspace(0.01, 1, 41)  # In spreads of a typical cloud.
 _MEASURES = ("accuracy", "pearson", "partial", "gain")
 
-Counts = Float[np.ndarray, "settings words"]
+Counts = Real[np.ndarray, "settings words"]
 
 
 def read(source: str) -> dict[str, int]:
@@ -43,7 +43,7 @@ def score(model: Embedding, senses: Mapping[str, int], peers: Sequence[Embedding
         clouds = list(threads.map(lambda word: model.cloud(word, size), task.words))
         spread = np.median([np.sqrt(cloud.var(axis=0).sum()) for cloud in clouds] or 0)
         counts = list(threads.map(lambda cloud: cluster_counts(cloud, spread * _RADII), clouds))
-        return task.score(np.array(counts).T)
+        return task.score(np.reshape(counts, (-1, len(_RADII))).T)
 
 
 def baselines(
@@ -84,8 +84,8 @@ class Task:
         self, model: Embedding, senses: Mapping[str, int], peers: Sequence[Embedding] = ()
     ) -> None:
         listed = sorted(known(senses, [model, *peers]))
-        ranks = {word: rank for rank, word in enumerate(first_spellings(model.words), start=1)}
-        self.size, self.words = len(senses), [spelt(model, word) for word in listed]
+        ranks = {word: rank for rank, word in enumerate(lowercase_forms(model.words), start=1)}
+        self.size, self.words = len(senses), [resolve_case(model, word) for word in listed]
         self.senses = np.array([senses[word] for word in listed])
         self.truth = self.senses >= 2
         controls = [(len(word), np.log(ranks.get(word.lower(), len(ranks)))) for word in self.words]

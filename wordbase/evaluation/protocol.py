@@ -36,18 +36,18 @@ class Disambiguator(Protocol):
         """The number of the sense of `word` that each text uses."""
 
 
-def spelt(model: Embedding, word: str) -> str:
-    """A word counts as it is written, or else in lower case."""
+def resolve_case(model: Embedding, word: str) -> str:
+    """Returns the word as it is written if the model knows that, and otherwise in lower case."""
     return word if word in model else word.lower()
 
 
 def known(words: Iterable[str], models: Sequence[Embedding]) -> set[str]:
     """The words that all the models know."""
-    return {word for word in set(words) if all(spelt(each, word) in each for each in models)}
+    return {word for word in set(words) if all(resolve_case(each, word) in each for each in models)}
 
 
-def first_spellings(words: Sequence[str]) -> dict[str, str]:
-    """Each word in lower case, in order, with its most frequent spelling."""
+def lowercase_forms(words: Sequence[str]) -> dict[str, str]:
+    """Maps each word's lower-case form to its most frequent spelling, in the order of `words`."""
     found: dict[str, str] = {}
     for word in words:
         found.setdefault(word.lower(), word)

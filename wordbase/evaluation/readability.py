@@ -8,9 +8,9 @@ from jaxtyping import Float, Int
 
 from wordbase.errors import InputError
 from wordbase.evaluation import estimates
-from wordbase.evaluation.protocol import Embedding, known, spelt
+from wordbase.evaluation.protocol import Embedding, known, resolve_case
 from wordbase.evaluation.report import SetScore
-from wordbase.queries.geometry import units
+from wordbase.queries.geometry import l2_normalize
 
 COMMON_WORDS = 100
 _PERCENTILE = 99
@@ -30,14 +30,14 @@ class Judge:
     """
 
     def __init__(self, judge: Any, words: Sequence[str]) -> None:
-        self.words = [word for word in words if spelt(judge, word) in judge]
+        self.words = [word for word in words if resolve_case(judge, word) in judge]
         if len(self.words) <= _HEAVIEST:
             raise InputError(
                 f"The judge knows only {len(self.words)} of the model's words. "
                 "Choose vectors of the same language."
             )
-        rows = _rows(judge, [spelt(judge, word) for word in self.words], "The judge")
-        self.vectors = units(rows - rows.mean(axis=0))
+        rows = _rows(judge, [resolve_case(judge, word) for word in self.words], "The judge")
+        self.vectors = l2_normalize(rows - rows.mean(axis=0))
 
     def cut(self) -> float:
         """The cosine that only one random pair in a hundred reaches, the common words apart."""

@@ -26,7 +26,7 @@ class SetScore:
 
     @classmethod
     def if_covered(cls, measures: Measures, unit: str, size: int, covered: int) -> Self:
-        """A few items of a set say little about it, so they give it no score."""
+        """Makes a score whose measures are None if too few items are covered to trust them."""
         is_enough = covered >= min(size / 2, max(_FEWEST_ITEMS, _LEAST_SHARE * size))
         return cls(measures if is_enough else dict.fromkeys(measures), unit, size, covered)
 
@@ -59,6 +59,11 @@ class Report(Displayed):
         return _value(mean_over(sets).get("spearman"))
 
     def to_json(self) -> dict[str, Any]:
+        """Converts the report to what `evaluate --json` prints.
+
+        Returns:
+          `sets`, `means` and `mean`, as docs/evaluation.md describes them.
+        """
         return {
             "sets": {name: score.to_json() for name, score in self.sets.items()},
             "means": {task: _to_json(measures) for task, measures in self.means.items()},

@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from wordbase.errors import InputError
 from wordbase.evaluation import datasets, estimates
-from wordbase.evaluation.protocol import Disambiguator, Embedding, known, spelt
+from wordbase.evaluation.protocol import Disambiguator, Embedding, known, resolve_case
 from wordbase.evaluation.report import SetScore
 
 
@@ -44,7 +44,7 @@ def score(model: Embedding, uses: Mapping[str, Uses], peers: Sequence[Embedding]
             "Score a FIRE model, or leave out `senses`."
         )
     words = sorted(known(uses, [model, *peers]))
-    assigned = [model.senses_of(spelt(model, word), uses[word].sentences) for word in words]
+    assigned = [model.senses_of(resolve_case(model, word), uses[word].sentences) for word in words]
     indices = list(map(adjusted_rand_score, (uses[word].senses for word in words), assigned))
     measures = {"adjusted_rand": estimates.bootstrap(estimates.share, np.array(indices))}
     return SetScore(measures, "words", len(uses), len(words))

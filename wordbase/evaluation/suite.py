@@ -27,6 +27,9 @@ def evaluate(
       sets: names of standard sets, or of groups of them. docs/evaluation.md lists both.
       pairs: your own files of word pairs.
       **options: those of `compare`.
+
+    Returns:
+      The scores by task and set, each with its coverage and its interval.
     """
     return compare({"Scores": model}, sets, pairs, **options)["Scores"]
 
@@ -43,11 +46,21 @@ def compare(
     label_column: str = "label",
     text_column: str = "text",
 ) -> dict[str, Report]:
-    """`evaluate` for several models, on the items that they all cover.
+    """Scores several models, on the items that they all cover.
 
-    `analogies` names your own files of those, and `labelled` of texts to classify, which have those
-    two columns. `encoding` is that of all your files. `judge` is a vector file, or a model with
-    vectors, by which readability is measured.
+    Args:
+      models: each under a name of your choice.
+      sets: names of standard sets, or of groups of them.
+      pairs: your own files of word pairs with scores.
+      analogies: your own files of analogies.
+      labelled: your own files of texts to classify.
+      judge: a vector file, or a model with vectors, by which readability is measured.
+      encoding: that of all your files.
+      label_column: the column of labels in the `labelled` tables.
+      text_column: their column of texts.
+
+    Returns:
+      A report for each model, under its name.
     """
     chosen: dict[str, dict[str, Any]] = {}
     for name, path in _named(pairs):

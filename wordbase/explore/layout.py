@@ -3,8 +3,8 @@
 import numpy as np
 from jaxtyping import Float
 
+from wordbase.models.base import WordModel
 from wordbase.queries.geometry import t_sne
-from wordbase.queries.model import WordModel
 
 _LANDMARKS = 2_000
 _NEAREST = 4

@@ -13,8 +13,8 @@ import numpy as np
 
 from wordbase.errors import InputError
 from wordbase.explore import layout
-from wordbase.queries.model import WordModel
-from wordbase.text import files
+from wordbase.files import streams
+from wordbase.models.base import WordModel
 
 _HERE = Path(__file__).parent
 
@@ -30,7 +30,7 @@ def write(
     model: WordModel,
     count: int,
     scripts: Sequence[Path],
-    facts: Mapping[str, Any],
+    metadata: Mapping[str, Any],
     arrays: Mapping[str, np.ndarray],
 ) -> None:
     """The `scripts` define `openModel`, which app.js describes.
@@ -40,7 +40,7 @@ def write(
     if "positions" not in arrays:
         arrays = {**arrays, "positions": layout.positions(model, count)}
     described = {
-        **facts,
+        **metadata,
         "kind": model.KIND,
         "words": model.words[:count],
         "counts": model.vocabulary.counts[:count],
@@ -50,7 +50,7 @@ def write(
         },
     }
     # As base64, no word of the user's can be read as markup.
-    parts = {"facts": json.dumps(described).encode()} | {
+    parts = {"metadata": json.dumps(described).encode()} | {
         name: array.tobytes() for name, array in arrays.items()
     }
     data = "\n".join(
@@ -62,7 +62,7 @@ def write(
         for file in (_HERE / "dom.js", _HERE / "map.js", *scripts, _HERE / "app.js")
     )
     template = string.Template((_HERE / "page.html").read_text("utf-8"))
-    with files.create(path) as file:
+    with streams.create(path) as file:
         file.write(template.substitute(data=data, code=code).encode())
 
 

@@ -1,1 +1,1 @@
-"""The questions that every trained model answers."""
+"""Helpers for answering queries: ranking, geometry, and the display of results."""

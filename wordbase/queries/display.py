@@ -5,7 +5,7 @@ import html
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from wordbase.queries.ranking import checked_topn
+from wordbase.queries.ranking import check_topn
 
 SHOWN = 10
 
@@ -23,10 +23,26 @@ class Displayed:
     """A dataclass that describes itself once, as a title and tables."""
 
     def layout(self, topn: int) -> tuple[str, list[Table]]:
+        """Describes the result for `text` and for notebooks.
+
+        Args:
+          topn: the most rows of each table.
+
+        Returns:
+          A title and some tables.
+        """
         raise NotImplementedError
 
     def text(self, topn: int = SHOWN) -> str:
-        title, tables = self.layout(checked_topn(topn))
+        """Formats the result for a terminal.
+
+        Args:
+          topn: the most rows of each table.
+
+        Returns:
+          The title and the tables, as lines of text.
+        """
+        title, tables = self.layout(check_topn(topn))
         lines = [title]
         for caption, headings, rows in tables:
             cells = [headings, *rows]
@@ -36,7 +52,11 @@ class Displayed:
         return "\n".join(lines)
 
     def to_json(self) -> dict[str, Any]:
-        """All of it, as dicts, lists, strings and numbers."""
+        """Converts the whole result, without any limit on its rows.
+
+        Returns:
+          Dicts, lists, strings and numbers, ready for `json.dumps`.
+        """
         return dataclasses.asdict(self)
 
     def __repr__(self) -> str:

@@ -9,21 +9,21 @@ from wordbase import forking
 Mutual = Float[np.ndarray, "words words"]
 
 
-def lengths(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows"]:
-    """What to divide each row by: its length, or 1 for a row of zeros."""
+def safe_norms(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows"]:
+    """Returns the length of each row, or 1 for a row of zeros, so that it can be divided by."""
     norms = np.sqrt(np.vecdot(rows, rows))
     return np.where(norms > 0, norms, 1)
 
 
-def units(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows width"]:
-    """Rows of length 1, or 0 as they were. scikit-learn's `normalize` is slow to import."""
-    return rows / lengths(rows)[..., None]
+def l2_normalize(rows: Float[np.ndarray, "*rows width"]) -> Float[np.ndarray, "*rows width"]:
+    """Scales each row to length 1, and leaves zeros. scikit-learn's is slow to import."""
+    return rows / safe_norms(rows)[..., None]
 
 
 def points(mutual: Mutual) -> Float[np.ndarray, "words axes"]:
-    """Points whose dot products are the similarities, as nearly as any can be.
+    """Finds points whose dot products are the similarities, as nearly as any can be.
 
-    For cosines they are the unit vectors, turned.
+    If the similarities are cosines, the points are the unit vectors up to a rotation.
     """
     values, axes = np.linalg.eigh(mutual.astype(np.float64))
     is_real = values > 1e-6 * abs(values).max()

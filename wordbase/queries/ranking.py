@@ -9,13 +9,13 @@ from jaxtyping import Float, Int
 from wordbase.errors import InputError
 
 
-def checked_topn(topn: object, name: str = "topn") -> int:
+def check_topn(topn: object, name: str = "topn") -> int:
     if not isinstance(topn, numbers.Integral) or int(topn) < 0:
         raise InputError(f"{name}={topn!r} must be a whole number, 0 or more.")
     return int(topn)
 
 
-def highest(scores: Float[np.ndarray, "words"], count: int) -> list[int]:
+def top_k(scores: Float[np.ndarray, "words"], count: int) -> list[int]:
     """The positions of the `count` highest scores, highest first. Ties go to the earlier one."""
     cut = max(len(scores) - max(count, 1), 0)
     candidates = np.flatnonzero(scores >= np.partition(scores, cut)[cut])

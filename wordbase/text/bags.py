@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from wordbase.errors import InputError, as_list
-from wordbase.text import markup
+from wordbase.text.formats import markup
 from wordbase.text.vocabulary import Vocabulary
 
 Text = str | Iterable[str]  # A string, or its tokens.

@@ -22,7 +22,7 @@ def ppmi(
 ) -> scipy.sparse.csr_array:
     """Words by words: positive pointwise mutual information.
 
-    It is counted within `window` words, in the text that `subsampling.thinned` leaves. The counts
+    It is counted within `window` words, in the text that `subsampling.subsample` leaves. The counts
     of contexts are raised to `context_power`, and at 1 the matrix is symmetric.
     """
     counts = _pair_counts(corpus, keep, passes, window, seed)
@@ -38,7 +38,7 @@ def _pair_counts(
     corpus: Corpus, keep: Float[np.ndarray, "words"], passes: float, window: int, seed: int
 ) -> scipy.sparse.csr_array:
     random, shape = np.random.default_rng(seed), (len(keep), len(keep))
-    token = subsampling.thinned(random, corpus, keep, passes, window).astype(np.int32)
+    token = subsampling.subsample(random, corpus, keep, passes, window).astype(np.int32)
     is_word = token < len(keep)
 
     def at_gap(gap: int) -> scipy.sparse.csr_array:

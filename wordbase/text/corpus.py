@@ -12,11 +12,11 @@ from typing import Self
 
 import numpy as np
 import scipy
-from jaxtyping import Int
+from jaxtyping import Int, Integer
 
 from wordbase.errors import InputError
-from wordbase.runs import storage
-from wordbase.runs.storage import Bundle
+from wordbase.files import storage
+from wordbase.files.storage import Bundle
 from wordbase.text import spooling
 from wordbase.text.vocabulary import Vocabulary
 
@@ -40,8 +40,8 @@ class Corpus:
     """
 
     vocabulary: Vocabulary
-    tokens: Int[np.ndarray, "tokens"]
-    offsets: Int[np.ndarray, "contexts+1"]
+    tokens: Integer[np.ndarray, "tokens"]
+    offsets: Int[np.ndarray, "context_bounds"]
     documents: int
     tokens_read: int
     notes: dict[str, int] = dataclasses.field(default_factory=dict)
@@ -103,14 +103,17 @@ class Corpus:
         return digest.hexdigest()
 
     def to_bundle(self) -> Bundle:
-        facts = {"documents": self.documents, "tokens_read": self.tokens_read}
+        metadata = {"documents": self.documents, "tokens_read": self.tokens_read}
         arrays = {"tokens": self.tokens, "offsets": self.offsets}
-        return Bundle({**facts, "vocabulary": self.vocabulary.to_json()}, arrays)
+        return Bundle({**metadata, "vocabulary": self.vocabulary.to_json()}, arrays)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        facts, arrays = storage.load(folder, "corpus")
+    def of_run(cls, workdir: Path) -> Self:
+        """Opens the corpus that a work folder keeps."""
+        if not (folder := workdir / storage.CORPUS_FOLDER).exists():
+            raise InputError(f"{workdir} holds no run to resume. Name a corpus to train on.")
+        metadata, arrays = storage.load(folder, "corpus")
         with storage.damage_reported(folder):
-            vocabulary = Vocabulary.from_json(facts["vocabulary"])
-            counted = facts["documents"], facts["tokens_read"]
+            vocabulary = Vocabulary.from_json(metadata["vocabulary"])
+            counted = metadata["documents"], metadata["tokens_read"]
             return cls(vocabulary, arrays["tokens"], arrays["offsets"], *counted)

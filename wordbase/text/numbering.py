@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import polars as pl
-from jaxtyping import Int
+from jaxtyping import Integer
 
 _CACHE_SLOTS = 1 << 19
 
@@ -18,12 +18,12 @@ class Numbering:
         self._highest = [-1]
         self._local = threading.local()
 
-    def ids(self, strings: pl.Series) -> Int[np.ndarray, "strings"]:
+    def ids(self, strings: pl.Series) -> Integer[np.ndarray, "strings"]:
         ids = strings.cast(self._kept.dtype).to_physical().to_numpy()
         self._highest.append(int(ids.max()) if len(ids) else -1)
         return ids
 
-    def cached_ids(self, strings: pl.Series) -> Int[np.ndarray, "strings"]:
+    def cached_ids(self, strings: pl.Series) -> Integer[np.ndarray, "strings"]:
         """`ids`, twice as fast if most strings recur: each thread remembers their 64-bit hashes."""
         if not hasattr(self._local, "cache"):
             never_matched = ~np.arange(_CACHE_SLOTS, dtype=np.uint64)

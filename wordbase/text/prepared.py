@@ -4,11 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from wordbase.runs import atomic, storage
+from wordbase.files import atomic, storage
 from wordbase.text.corpus import Source
 from wordbase.text.settings import ReadingSettings, TextSettings
-
-KIND = "prepared text"
 
 
 def write(
@@ -33,19 +31,10 @@ def write(
     Returns:
       The folder.
     """
-    from wordbase.text import scanning
+    from wordbase.text import scanning  # It imports polars, which queries do not need.
 
     settings = TextSettings(**vars(ReadingSettings.resolve(reading)), pretokenized=pretokenized)
     with atomic.writing(folder, overwrite=False, is_folder=True) as partial:
         scanned = scanning.scan(corpus, settings, skip=None, progress=progress)
-        storage.write(partial, KIND, scanned.to_bundle())
+        storage.write(partial, scanning.KIND, scanned.to_bundle())
     return Path(folder).expanduser()
-
-
-def is_prepared(path: object) -> bool:
-    """It goes by the files, so that a damaged manifest is reported as such."""
-    names = (storage.MANIFEST, "ids.npy", "spans.npy")
-    return isinstance(path, str | os.PathLike) and all(
-        os.path.isfile(Path(path, name).expanduser())  # noqa: PTH113  # Takes a name of any length.
-        for name in names
-    )

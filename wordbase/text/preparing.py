@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from jaxtyping import Int
+from jaxtyping import Int, Integer
 
 from wordbase.errors import InputError
 from wordbase.text.corpus import Corpus, Source
@@ -113,13 +113,17 @@ def _choose_words(
 
 def _renumber(
     scanned: Scan, tokens: Tokens, vocabulary: Vocabulary
-) -> tuple[Int[np.ndarray, "tokens"], Int[np.ndarray, "sentences"], Int[np.ndarray, "documents"]]:
+) -> tuple[
+    Integer[np.ndarray, "tokens"], Int[np.ndarray, "sentences"], Int[np.ndarray, "documents"]
+]:
     """Returns the word ids, and where each sentence and each document ends among them."""
     outside = len(vocabulary)
     word_id = tokens.words.replace_strict(vocabulary.words, range(outside), default=outside)
     word_ids = word_id.to_numpy().astype(np.min_scalar_type(outside))
 
-    def renumbered(chunks: Int[np.ndarray, "chunks"]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def renumbered(
+        chunks: Integer[np.ndarray, "chunks"],
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         block = tokens.of_chunks[chunks].indices
         ids = word_ids.take(block)
         kept = ids != outside
@@ -143,7 +147,7 @@ def _without_empty(ends: list[Int[np.ndarray, "_"]]) -> Int[np.ndarray, "spans"]
     return joined[1:][joined[1:] > joined[:-1]]
 
 
-def _split_long(ends: Int[np.ndarray, "spans"], limit: int) -> Int[np.ndarray, "contexts+1"]:
+def _split_long(ends: Int[np.ndarray, "spans"], limit: int) -> Int[np.ndarray, "context_bounds"]:
     """Cuts each span into the fewest near-equal parts of at most `limit` tokens."""
     lengths = np.diff(ends, prepend=0)
     long = np.flatnonzero(lengths > limit)

@@ -17,19 +17,20 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from jaxtyping import Int
+from jaxtyping import Int, Integer
 from tqdm import tqdm
 
 from wordbase import forking
 from wordbase.errors import InputError
-from wordbase.runs import storage
-from wordbase.text import prepared, sources, spooling
+from wordbase.files import storage
+from wordbase.text import sources, spooling
 from wordbase.text.corpus import Source
 from wordbase.text.numbering import Numbering
 from wordbase.text.settings import TextSettings
 from wordbase.text.sources import Piece
 from wordbase.text.tokenizer import DOCUMENT_END, UNSPACED_PATTERN
 
+KIND = "prepared text"  # What a saved scan is called.
 # Ready tokens carry this prefix, so that they are never split, or taken for a number or a stop.
 READY = "\0"
 _WORKERS = min(os.cpu_count() or 1, 8)
@@ -48,9 +49,9 @@ class Scan:
       is_split: whether the chunks are words already, as the first tokeniser split them in format 1.
     """
 
-    ids: Int[np.ndarray, "occurrences"]
+    ids: Integer[np.ndarray, "occurrences"]
     spans: Int[np.ndarray, "pieces 2"]
-    counts: Int[np.ndarray, "chunks"]
+    counts: Integer[np.ndarray, "chunks"]
     chunks: pl.Series
     pretokenized: bool
     notes: dict[str, int]
@@ -67,10 +68,14 @@ class Scan:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        facts, arrays = storage.load(folder, prepared.KIND)
+        metadata, arrays = storage.load(folder, KIND)
         with storage.damage_reported(folder):
             chunks = pl.Series(json.loads(arrays.pop("raw").tobytes()), dtype=pl.String)
-            read = facts["pretokenized"], facts.get("notes", {}), storage.format_of(folder) == 1
+            read = (
+                metadata["pretokenized"],
+                metadata.get("notes", {}),
+                storage.format_of(folder) == 1,
+            )
             return cls(arrays["ids"], arrays["spans"], arrays["counts"], chunks, *read)
 
 
@@ -78,7 +83,7 @@ def scan(source: Source, settings: TextSettings, *, skip: Path | None, progress:
     """Reads `source`, unless it is a prepared folder."""
     forking.claim_thread_pools()
     alone: Any = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
-    if prepared.is_prepared(alone if isinstance(alone, os.PathLike) else source):
+    if _is_prepared(alone if isinstance(alone, os.PathLike) else source):
         scanned = Scan.load(Path(alone).expanduser())
         if scanned.pretokenized != settings.pretokenized:
             raise InputError(
@@ -118,6 +123,15 @@ def in_threads(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator
             if len(running) > 2 * _WORKERS:
                 yield running.popleft().result()
         yield from (job.result() for job in running)
+
+
+def _is_prepared(path: object) -> bool:
+    """It goes by the files, so that a damaged manifest is reported as such."""
+    names = (storage.MANIFEST, "ids.npy", "spans.npy")
+    return isinstance(path, str | os.PathLike) and all(
+        os.path.isfile(Path(path, name).expanduser())  # noqa: PTH113  # Takes a name of any length.
+        for name in names
+    )
 
 
 def _batched(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:

@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from wordbase.runs import storage
-from wordbase.runs.folder import saved_corpus
+from wordbase.files import storage
 from wordbase.text import sources
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.settings import ReadingSettings
@@ -20,7 +19,7 @@ _END = rf"(?<!\p{{Lu}}){STOP_PATTERN}\K|{PARAGRAPH_END}"
 def read(source: Source | Corpus, settings: ReadingSettings) -> Iterator[list[str]]:
     """Yields batches of sentences. A prepared corpus or a work folder has only their words."""
     if isinstance(source, str | os.PathLike) and storage.is_run(Path(source).expanduser()):
-        source = saved_corpus(Path(source).expanduser())
+        source = Corpus.of_run(Path(source).expanduser())
     if isinstance(source, Corpus):
         texts = (f"{text}\n" for text in source.texts())
     else:

@@ -3,9 +3,9 @@
 import dataclasses
 import numbers
 
-from wordbase.runs.settings import Settings, Words, one_of, within
-from wordbase.text import files
-from wordbase.text.formats import FORMATS
+from wordbase.files import streams
+from wordbase.settings import Settings, Words, one_of, within
+from wordbase.text.formats.detection import FORMATS
 from wordbase.text.tokenizer import Tokenizer
 
 DOCUMENTS = ("line", "paragraph", "file")
@@ -13,7 +13,16 @@ DOCUMENTS = ("line", "paragraph", "file")
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ReadingSettings(Settings):
-    """How files become documents. docs/settings.md describes each field."""
+    """How files become documents.
+
+    Attributes:
+      encoding: The encoding of the corpus files.
+      text_column: The column to read from a table: its heading, or its number from 0.
+      format: "text", "csv", "tsv", "json", "parquet", "html", "mediawiki", "wikiextractor" or
+        "subtitles". None goes by each file's name and first lines.
+      document: What one document is: a "line", a "paragraph" or a "file". None means a line, or in
+        hard-wrapped text a paragraph.
+    """
 
     encoding: str = "utf-8"
     text_column: str = ""
@@ -24,12 +33,24 @@ class ReadingSettings(Settings):
         if isinstance(self.text_column, numbers.Integral):
             object.__setattr__(self, "text_column", str(self.text_column))
         super().__post_init__()
-        files.check_encoding(self.encoding)
+        streams.check_encoding(self.encoding)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TextSettings(ReadingSettings):
-    """How documents become words and contexts. docs/settings.md describes each field."""
+    """How documents become words and contexts.
+
+    Attributes:
+      lowercase: Whether `Coffee` and `coffee` are one word.
+      pretokenized: Whether the text is already one sentence a line, with spaces between tokens.
+      numbers: Whether numbers are words.
+      vocab_size: The most words to keep.
+      min_count: How often a word must occur to be kept.
+      stop_words: Words to leave out: a list or a file.
+      keep_words: Words to keep however rare they are: a list or a file.
+      context: What two words must share to count as near each other: a "document" or a "sentence".
+      max_context: A context with more words than this is cut into equal parts.
+    """
 
     lowercase: bool = True
     pretokenized: bool = False

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordbase.errors import InputError
-from wordbase.text import bags, files, formats, markup, tables, wrapping
+from wordbase.files import streams
+from wordbase.text import bags
 from wordbase.text.corpus import Source
+from wordbase.text.formats import detection, markup, tables, wrapping
 from wordbase.text.settings import ReadingSettings
 from wordbase.text.tokenizer import DOCUMENT_END, PARAGRAPH_END
 
@@ -79,19 +81,19 @@ def _pieces(
             continue
         paths = [Path(path).expanduser() for _, path in items]  # type: ignore[arg-type]
         for path in paths:
-            files.require_exists(path)
+            streams.require_exists(path)
         for number, path in enumerate(paths):
-            for file in files.walk(path, skip):
+            for file in streams.walk(path, skip):
                 is_named = file.name == str(path)
                 if settings.text_column and not is_named and _ABOUT_THE_DATA.search(file.name):
                     notes["files skipped that are not tables"] += 1
                     continue
                 place = (group, number, file.name.split("/"))
-                with files.reading(file.name):
+                with streams.reading(file.name):
                     yield from (Piece(place, each) for each in _file(file, settings, notes))
 
 
-def _file(file: files.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
+def _file(file: streams.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
     contents = _contents(file, settings, notes)
     if settings.document != "file":
         yield from contents
@@ -104,14 +106,14 @@ def _file(file: files.File, settings: ReadingSettings, notes: Notes) -> Iterator
         yield DOCUMENT_END
 
 
-def _contents(file: files.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
+def _contents(file: streams.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
     columns, suffix = {"text_column": settings.text_column}, file.suffix
-    if (settings.format or formats.BY_SUFFIX.get(suffix)) == "parquet":
+    if (settings.format or detection.BY_SUFFIX.get(suffix)) == "parquet":
         rows = tables.parquet_rows(file, columns)
     else:
         _refuse_too_long(file.name, file.size)
         text = file.text(settings.encoding)
-        format = settings.format or formats.detect(suffix, text, bool(settings.text_column))
+        format = settings.format or detection.detect(suffix, text, bool(settings.text_column))
         if format == "text":
             return _plain(text, settings.document, notes)
         if format in markup.READERS:
@@ -122,7 +124,7 @@ def _contents(file: files.File, settings: ReadingSettings, notes: Notes) -> Iter
     return _documents(cells, f"Row {{}} of {name}", notes)
 
 
-def _plain(text: files.Text, document: str | None, notes: Notes) -> Iterator[str]:
+def _plain(text: streams.Text, document: str | None, notes: Notes) -> Iterator[str]:
     width = None
     if document == "paragraph":
         width = float("inf")

@@ -48,10 +48,10 @@ def split(chunks: pl.Series, tokenizer: Tokenizer, whole: Collection[str]) -> To
     ends_document = raw == patterns.DOCUMENT_END
     ends_sentence = ends_document | raw.str.contains(patterns.SENTENCE_END_PATTERN)
     is_ready = raw.str.starts_with(READY) | tokenizer.pretokenized
-    spelt = raw.str.strip_prefix(READY).set(ends_sentence, "")
-    words = spelt.str.to_lowercase() if tokenizer.lowercase else spelt.clone()
-    unusual = spelt.str.contains("[^A-Za-z0-9]").arg_true()
-    words.scatter(unusual, [tokenizer.normalize(token) for token in spelt[unusual].to_list()])
+    normalized = raw.str.strip_prefix(READY).set(ends_sentence, "")
+    words = normalized.str.to_lowercase() if tokenizer.lowercase else normalized.clone()
+    unusual = normalized.str.contains("[^A-Za-z0-9]").arg_true()
+    words.scatter(unusual, [tokenizer.normalize(token) for token in normalized[unusual].to_list()])
     if not tokenizer.numbers:
         is_number = ~is_ready & raw.str.contains(patterns.NUMBER_PATTERN)
         words = words.set(is_number & ~words.is_in(list(map(tokenizer.normalize, whole))), "")

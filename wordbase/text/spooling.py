@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 import numpy.typing as npt
 import scipy
-from jaxtyping import Int
+from jaxtyping import Int, Integer
 
 from wordbase.errors import writing_in
 
@@ -50,7 +50,7 @@ def chunks(array: np.ndarray) -> Iterator[np.ndarray]:
     return (array[first : first + CHUNK] for first in range(0, len(array), CHUNK))
 
 
-def counts(ids: Int[np.ndarray, "items"], length: int) -> Int[np.ndarray, "length"]:
+def counts(ids: Integer[np.ndarray, "items"], length: int) -> Int[np.ndarray, "length"]:
     """`np.bincount`, without its 64-bit copy of all the ids."""
     found = np.zeros(length, np.int64)
     np.add.at(found, ids, 1)
@@ -59,7 +59,9 @@ def counts(ids: Int[np.ndarray, "items"], length: int) -> Int[np.ndarray, "lengt
 
 def rows_by_column(
     blocks: Iterable["scipy.sparse.csc_array"], room: Int[np.ndarray, "columns"]
-) -> tuple[Int[np.ndarray, "entries"], Int[np.ndarray, "columns+1"], Int[np.ndarray, "columns"]]:
+) -> tuple[
+    Int[np.ndarray, "entries"], Int[np.ndarray, "column_bounds"], Int[np.ndarray, "columns"]
+]:
     """Each column's rows in `blocks`, which lie one under another.
 
     Returns the rows, where each column's `room` starts among them, and how much of it is used.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float, Integer
 
 from wordbase.errors import InputError
 from wordbase.text.corpus import Corpus
@@ -14,7 +14,7 @@ _MAX_PASSES = 8
 _CHUNK = 1 << 22
 
 
-def keep_chances(
+def keep_probabilities(
     counts: Sequence[int], tokens: int, threshold: float
 ) -> Float[np.ndarray, "words"]:
     """Each word's chance of being kept. `threshold` is word2vec's t, and 0 keeps every token."""
@@ -30,16 +30,17 @@ def passes_wanted(corpus: Corpus, keep: Float[np.ndarray, "words"]) -> float:
     return min(_WANTED_TOKENS / (keep @ corpus.vocabulary.counts), _MAX_PASSES)
 
 
-def thinned(
+def subsample(
     random: np.random.Generator,
     corpus: Corpus,
     keep: Float[np.ndarray, "words"],
     passes: float,
     gap: int,
-) -> Int[np.ndarray, "kept"]:
-    """The kept tokens of whole `passes`, or of that share of the corpus if it is under 1.
+) -> Integer[np.ndarray, "kept"]:
+    """Drops tokens at random, each word's with the probability 1 - `keep`.
 
-    Around each context are `gap` blanks, whose id is the number of words.
+    The corpus is read a whole number of `passes`, or only that share of it if `passes` is under 1.
+    Contexts are separated by `gap` blanks, whose id is the number of words.
     """
     text = Spool(np.min_scalar_type(len(keep)))
     for places in kept_places(random, corpus, keep, passes, gap):
@@ -53,8 +54,8 @@ def kept_places(
     keep: Float[np.ndarray, "words"],
     passes: float,
     gap: int,
-) -> Iterator[Int[np.ndarray, "kept"]]:
-    """Yields, a chunk at a time, where the tokens of `thinned` are in the corpus. A blank is -1."""
+) -> Iterator[Integer[np.ndarray, "kept"]]:
+    """Yields the corpus positions of what `subsample` keeps, a chunk at a time. A blank is -1."""
     yield np.full(gap, -1)
     for first in list(range(0, len(corpus.tokens), _CHUNK)) * max(int(passes), 1):
         chunk = corpus.tokens[first : first + round(_CHUNK * min(passes, 1))]
@@ -65,7 +66,9 @@ def kept_places(
         yield np.insert(kept, np.r_[starts, len(kept)].repeat(gap), -1)
 
 
-def tokens_at(corpus: Corpus, places: Int[np.ndarray, "*shape"]) -> Int[np.ndarray, "*shape"]:
+def tokens_at(
+    corpus: Corpus, places: Integer[np.ndarray, "*shape"]
+) -> Integer[np.ndarray, "*shape"]:
     """The corpus's tokens, with a blank for each place of -1."""
     blank = len(corpus.vocabulary)
     tokens = corpus.tokens.take(places).astype(np.min_scalar_type(blank), copy=False)

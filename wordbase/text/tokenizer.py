@@ -47,6 +47,7 @@ _ENTITY = re.compile(r"&#?\w{1,31};")
 
 @functools.cache
 def compiled(pattern: str) -> Any:
+    """Returns the pattern as the `regex` module compiles it."""
     import regex  # Most queries are single words, and need not wait for it.
 
     return regex.compile(pattern, regex.VERSION1)
@@ -90,7 +91,7 @@ class Tokenizer:
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
         if "<" in text or "\x1b" in text or not text.isascii():
             text = _NOT_PROSE.sub(" ", text)
-        return self._respelt(text)
+        return self._normalize_unicode(text)
 
     def normalize(self, token: str) -> str:
         """Returns the spelling under which `token` is kept.
@@ -98,12 +99,12 @@ class Tokenizer:
         >>> Tokenizer().normalize("L’Été")
         "l'été"
         """
-        token = self._respelt(token)
+        token = self._normalize_unicode(token)
         if self.lowercase:  # Lower case keeps the dot of the Turkish İ as a mark of its own.
             token = token.lower() if self.version == 1 else token.lower().replace("i\u0307", "i")
         return token.strip()
 
-    def _respelt(self, text: str) -> str:
+    def _normalize_unicode(self, text: str) -> str:
         if text.isascii() and "`" not in text:
             return text
         if self.version > 1:
@@ -126,8 +127,8 @@ class Splitter:
     def __init__(self, tokenizer: Tokenizer, words: Iterable[str] = ()) -> None:
         self._tokenizer = tokenizer
         unusual = (word for word in words if not (word.isascii() and word.isalpha()))
-        spelt = map(tokenizer.normalize, unusual if tokenizer.version > 1 else ())
-        self.compounds = {word for word in spelt if word and not self._is_word(word)}
+        normalized = map(tokenizer.normalize, unusual if tokenizer.version > 1 else ())
+        self.compounds = {word for word in normalized if word and not self._is_word(word)}
         self._lengths: dict[str, set[int]] = {}  # Of the compounds that begin with each piece.
         for word in self.compounds:
             first = self._pieces.match(word)

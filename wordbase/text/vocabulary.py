@@ -35,7 +35,7 @@ class Vocabulary:
 
     @functools.cached_property
     def _by_normal_spelling(self) -> dict[str, int]:
-        """Words that were not read here, such as a vector file's, may be spelt in any way."""
+        """Words that were not read here, such as a vector file's, may be normalized in any way."""
         normalize = self.tokenizer.normalize
         return {normalize(self.words[at]): at for at in reversed(range(len(self.words)))}
 

@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 from jaxtyping import Float, Int
+from numpy.typing import ArrayLike
 
 from wordbase.errors import InputError
-from wordbase.queries.geometry import lengths, units
-from wordbase.queries.model import WordModel
+from wordbase.models.base import WordModel
+from wordbase.queries.geometry import l2_normalize, safe_norms
 from wordbase.text import bags
 from wordbase.text.bags import Text
 from wordbase.text.tokenizer import Tokenizer
@@ -32,10 +33,16 @@ class Vectors(WordModel):
     KIND = "vector"
 
     @classmethod
-    def of(cls, words: Sequence[str], rows: Float[np.ndarray, "words width"]) -> Self:
-        """`words` come most frequent first, and their counts are estimated by Zipf's law.
+    def of(cls, words: Sequence[str], rows: ArrayLike) -> Self:
+        """Makes a model of arrays, such as gensim's.
 
-        They keep their spelling. A query that is not among them is matched without regard to case.
+        Args:
+          words: most frequent first, since their counts are estimated by Zipf's law. They keep
+            their spelling, and a query that is not among them is matched without regard to case.
+          rows: a vector for each word.
+
+        Returns:
+          The model.
         """
         rows = np.asarray(rows, np.float32)
         if rows.ndim != 2 or len(rows) != len(words):
@@ -51,19 +58,44 @@ class Vectors(WordModel):
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], encoding: str = "utf-8", member: str = "") -> Self:
-        """Opens a word2vec or GloVe file. `member` names one among several in an archive."""
+        """Opens a word2vec or GloVe file.
+
+        Args:
+          path: a text file, or a binary one named `.bin`. It can be compressed, or in an archive.
+          encoding: that of the words.
+          member: the name of the file to read, if the archive holds several.
+
+        Returns:
+          The model.
+        """
         return cls.of(*reading.read(Path(path).expanduser(), encoding, member))
 
     def __getitem__(self, words: str | Iterable[str]) -> Float[np.ndarray, "*words width"]:
+        """Looks up vectors.
+
+        Args:
+          words: a word, or a list of them.
+
+        Returns:
+          The word's vector, or a matrix with a row for each.
+        """
         ids = self.vocabulary.id(words) if isinstance(words, str) else self.vocabulary.ids(words)
         return self.arrays["vectors"][ids]
 
     def encode(self, texts: Iterable[Text]) -> Float[np.ndarray, "texts width"]:
-        """Each text's SIF-weighted sum of vectors, which is 0 if it has no known word."""
+        """Embeds texts.
+
+        Args:
+          texts: strings or token lists.
+
+        Returns:
+          For each text, the sum of its known words' vectors with SIF weights, or zeros if it has
+            none.
+        """
         return bags.weighted(texts, self.vocabulary).astype(np.float32) @ self.arrays["vectors"]
 
     def _text_similarities(self, texts: list[Text]) -> Float[np.ndarray, "pairs"]:
-        return np.vecdot(*np.split(units(self.encode(texts)), 2))
+        return np.vecdot(*np.split(l2_normalize(self.encode(texts)), 2))
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]
@@ -77,11 +109,11 @@ class Vectors(WordModel):
 
     def _scores(self, terms: dict[int, float], vector: Any = 0) -> Float[np.ndarray, "words"]:
         total = np.array(list(terms.values()), np.float32) @ self._units(list(terms))
-        return self.arrays["vectors"] @ units(total + np.float32(vector)) / self._norms
+        return self.arrays["vectors"] @ l2_normalize(total + np.float32(vector)) / self._norms
 
     def _units(self, ids: Int[np.ndarray, "ids"] | list[int]) -> Float[np.ndarray, "ids width"]:
-        return units(self.arrays["vectors"][ids])
+        return l2_normalize(self.arrays["vectors"][ids])
 
     @functools.cached_property
     def _norms(self) -> Float[np.ndarray, "words"]:
-        return lengths(self.arrays["vectors"])
+        return safe_norms(self.arrays["vectors"])

@@ -12,7 +12,7 @@ from jaxtyping import Float
 
 from wordbase import memory
 from wordbase.errors import InputError
-from wordbase.text import files
+from wordbase.files import streams
 
 Table = tuple[list[str], Float[np.ndarray, "words width"]]
 
@@ -28,11 +28,11 @@ _BLOCK_BYTES = 1 << 22
 
 def read(path: Path, encoding: str, member: str) -> Table:
     """A name that ends in `.bin`, before any compression's suffix, means the binary format."""
-    files.require_exists(path)
-    files.check_encoding(encoding)
+    streams.require_exists(path)
+    streams.check_encoding(encoding)
     table: Table = [], np.zeros(0)
     names, fault = [], None
-    for file in files.walk(path):
+    for file in streams.walk(path):
         if file.name.endswith(member):
             names.append(file.name)
             if len(names) == 1:
@@ -50,8 +50,8 @@ def read(path: Path, encoding: str, member: str) -> Table:
     return table
 
 
-def _table(file: files.File, encoding: str) -> Table:
-    with files.reading(file.name):
+def _table(file: streams.File, encoding: str) -> Table:
+    with streams.reading(file.name):
         words, rows = (_binary if file.suffix == ".bin" else _text)(file, encoding)
         kept = [at for at, word in enumerate(words) if _is_readable(word, encoding)]
     if len(kept) == len(words):
@@ -74,7 +74,7 @@ def _is_readable(word: str, encoding: str) -> bool:
     return not rest
 
 
-def _text(file: files.File, encoding: str) -> Table:
+def _text(file: streams.File, encoding: str) -> Table:
     """A word can hold control bytes too, so they count only in a file that fails as text."""
     looks_binary = _BINARY_START.match(file.stream.peek(4096))
     try:
@@ -86,7 +86,7 @@ def _text(file: files.File, encoding: str) -> Table:
         raise InputError(message) from error
 
 
-def _text_lines(file: files.File, encoding: str) -> Table:
+def _text_lines(file: streams.File, encoding: str) -> Table:
     numbered = enumerate(file.text(encoding, _UNDECODED).lines(), start=1)
     lines = ((number, line) for number, line in numbered if not line.isspace())
     opening = list(itertools.islice(lines, 1))
@@ -133,7 +133,7 @@ def _split_by_width(line: str, width: int, has_header: bool) -> tuple[str, str]:
     return word.strip(" \t"), " ".join(numbers) if has_header and numbers else "?"
 
 
-def _bad_line(file: files.File, number: int, line: str, width: int) -> InputError:
+def _bad_line(file: streams.File, number: int, line: str, width: int) -> InputError:
     numbers = f"{width} numbers" if width > 1 else "its numbers"
     return InputError(
         f"{file.name}, line {number} is not a word and {numbers} between spaces: "
@@ -150,7 +150,7 @@ def _numbers(lines: Iterable[str], width: int) -> Float[np.ndarray, "lines width
     return rows if rows.shape[1] == width else None
 
 
-def _binary(file: files.File, encoding: str) -> Table:
+def _binary(file: streams.File, encoding: str) -> Table:
     file.refuse_other_kinds()
     header = _HEADER.fullmatch(file.stream.readline(100).decode("latin-1"))
     if not header:
@@ -164,7 +164,7 @@ def _binary(file: files.File, encoding: str) -> Table:
     rows, content, start = bytearray(), b"", 0
     while (
         len(words) <= count
-        and len(content) - start < files.MAX_LINE
+        and len(content) - start < streams.MAX_LINE
         and (more := file.stream.read(_BLOCK_BYTES))
     ):
         content, start = content[start:] + more, 0
@@ -176,7 +176,7 @@ def _binary(file: files.File, encoding: str) -> Table:
     return words, np.frombuffer(rows, "<f4").reshape(count, width)
 
 
-def _require_room(file: files.File, count: int, width: int) -> None:
+def _require_room(file: streams.File, count: int, width: int) -> None:
     if 4 * count * width > (limit := memory.tightest()).free:
         raise InputError(
             f"{file.name} promises {count:,} vectors of {width:,} numbers, which is more than this "
@@ -184,7 +184,7 @@ def _require_room(file: files.File, count: int, width: int) -> None:
         )
 
 
-def _require_count(file: files.File, found: int, promised: int) -> None:
+def _require_count(file: streams.File, found: int, promised: int) -> None:
     if found != promised:
         raise InputError(
             f"{file.name} holds {found:,} vectors, but its first line promises {promised:,}. "

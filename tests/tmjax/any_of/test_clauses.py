@@ -92,13 +92,13 @@ def test_rivals_are_similar_words_and_never_the_word_itself(scale):
     group, words = np.arange(600) % 4, np.arange(600)
     noise = np.random.default_rng(0).integers(-3, 4, (600, 200))
     rows = scale * (noise + 20 * (group[:, None] == np.arange(200) // 10))
-    found = np.asarray(neighbors.rivals(jax.vmap(neighbors.sketch)(jnp.int16(rows)), words))
+    found = np.asarray(neighbors.hard_negatives(jax.vmap(neighbors.sketch)(jnp.int16(rows)), words))
     assert (group[found] == group[:, None]).all()
     assert (found != words[:, None]).all()
 
 
 def test_heavy_weights_still_tell_words_apart():
     rows = jnp.int16([[16_000, 2000], [2000, 16_000], [15_000, 2100], [2100, 15_000]])
-    found = neighbors.rivals(jax.vmap(neighbors.sketch)(rows), jnp.arange(4))
+    found = neighbors.hard_negatives(jax.vmap(neighbors.sketch)(rows), jnp.arange(4))
     assert found[:, 0].tolist() == [2, 3, 0, 1]
-    assert (found[:, 3:] == neighbors.NOBODY).all()
+    assert (found[:, 3:] == neighbors.NO_WORD).all()

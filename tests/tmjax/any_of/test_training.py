@@ -7,7 +7,7 @@ import tmjax
 from tests import planted
 from tmjax.any_of import sampling
 from wordbase.text.preparing import prepare
-from wordbase.text.windows import Windows
+from wordbase.training.windows import Windows
 
 LETTERS = "abcdefgh "
 

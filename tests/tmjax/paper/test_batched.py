@@ -7,7 +7,7 @@ import pytest
 
 from tmjax import machine
 from tmjax.feedback import Feedback, Observation, paper_feedback
-from tmjax.machine import Example, Hyperparameters, State
+from tmjax.machine import Example, Hyperparameters, PaperState
 from tmjax.paper import batched, boolean, counting, exact
 from tmjax.positions import MEMORIZED
 
@@ -24,7 +24,7 @@ def random_case(size, literals, clauses, density=0.5):
     target = random.permutation(words)[:size]
     present = random.random((size, literals)) < density
     batch = Example(target, np.minimum(target, literals), present, random.random(size) < 0.5)
-    return jax.tree.map(jnp.asarray, (State(memory, weights), batch))
+    return jax.tree.map(jnp.asarray, (PaperState(memory, weights), batch))
 
 
 def always_update(key, seen, hyper):
@@ -69,7 +69,7 @@ def test_a_step_equals_the_exact_rule_while_no_literal_crosses():
 
 def test_forgetting_has_the_binomials_mean_and_variance():
     size, literals = 200, 2000
-    state = State(jnp.full((literals, 1), 250, jnp.uint8), jnp.ones((size, 1), jnp.int32))
+    state = PaperState(jnp.full((literals, 1), 250, jnp.uint8), jnp.ones((size, 1), jnp.int32))
     absent = jnp.zeros((size, literals), bool)
     batch = Example(jnp.arange(size), jnp.full(size, literals), absent, jnp.ones(size, bool))
     after, _ = batched.step(KEY, state, batch, Hyperparameters(5, 4.0), always_update)
@@ -80,7 +80,7 @@ def test_forgetting_has_the_binomials_mean_and_variance():
 
 def test_only_the_leading_literal_is_admitted_and_the_order_is_kept():
     size = 20
-    state = State(jnp.array([[127], [125], [120]], jnp.uint8), jnp.ones((size, 1), jnp.int32))
+    state = PaperState(jnp.array([[127], [125], [120]], jnp.uint8), jnp.ones((size, 1), jnp.int32))
     batch = Example(
         jnp.arange(size), jnp.full(size, 3), jnp.zeros((size, 3), bool), jnp.zeros(size, bool)
     )

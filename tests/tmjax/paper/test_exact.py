@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from tmjax import machine
-from tmjax.machine import Example, Hyperparameters, State
+from tmjax.machine import Example, Hyperparameters, PaperState
 from tmjax.paper import exact
 from tmjax.positions import MEMORIZED, TOP
 
 IN, OUT = MEMORIZED + 1, MEMORIZED - 2
-FIGURE_1 = State(
+FIGURE_1 = PaperState(
     memory=jnp.array([[IN, OUT], [IN, IN], [OUT, IN]], jnp.uint8),
     weights=jnp.array([[4, -5], [1, 2], [-7, 6]]),
 )
@@ -24,7 +24,7 @@ def example(target, present, label):
 
 def changes(memory, weight, present, label, margin=1000, specificity=2.0, budget=0, draws=4000):
     """How one clause's memory and its weight for x1 move, in each of many draws."""
-    state = State(jnp.array(memory, jnp.uint8)[:, None], jnp.array([[weight], [0], [0]]))
+    state = PaperState(jnp.array(memory, jnp.uint8)[:, None], jnp.array([[weight], [0], [0]]))
     hyper, seen = Hyperparameters(margin, specificity, budget), example(0, present, label)
     keys = jax.random.split(jax.random.key(0), draws)
     after, _ = jax.vmap(lambda key: exact.update(key, state, seen, hyper))(keys)

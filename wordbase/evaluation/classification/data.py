@@ -36,7 +36,7 @@ def read(source: str) -> Splits:
         train, test = (_labelled(f"{source}-{part}-all-terms.txt") for part in ("train", "test"))
     labels = " ".join(label for label, _ in train)
     if source == "r52" and hashlib.sha256(labels.encode()).hexdigest() != _R52_LABELS:
-        raise datasets.untrue(_R52_TRAIN, datasets.fetch(_R52_TRAIN), "other labels")
+        raise datasets.download_error(_R52_TRAIN, datasets.fetch(_R52_TRAIN), "other labels")
     return Splits(*split(train), test)
 
 

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from wordbase.errors import InputError
 from wordbase.evaluation.classification.data import Splits, split
-from wordbase.text import bags, delimited, files, formats, markup, tables
-from wordbase.text.columns import Columns, Rows
+from wordbase.files import streams
+from wordbase.text import bags
+from wordbase.text.formats import delimited, detection, markup, tables
+from wordbase.text.formats.columns import Columns, Rows
 from wordbase.text.tokenizer import Splitter, Tokenizer
 
 _FEWEST = 20  # Fewer would leave no text to test on, or to stop by.
@@ -17,10 +19,10 @@ def read_labelled(
     path: Path, encoding: str = "utf-8", label_column: str = "label", text_column: str = "text"
 ) -> Splits:
     """A fixed tenth of the texts is for testing, and a tenth of the rest for development."""
-    files.require_exists(path)
+    streams.require_exists(path)
     columns = {"label_column": label_column, "text_column": text_column}
     labels, texts = [], []
-    with files.open_file(path) as file:
+    with streams.open_file(path) as file:
         for label, cell in _rows(file, columns, encoding):
             content = bags.checked(f"A cell of column {text_column!r} of {file.name}", cell)
             text = (
@@ -46,12 +48,12 @@ def read_labelled(
     return Splits(*split(rest), test)
 
 
-def _rows(file: files.File, columns: Columns, encoding: str) -> Rows:
+def _rows(file: streams.File, columns: Columns, encoding: str) -> Rows:
     if file.suffix == ".parquet":
         return tables.parquet_rows(file, columns)
     text = file.text(encoding)
-    format = formats.detect(file.suffix, text, has_column=True)
-    if format == "json" or file.suffix in formats.BY_SUFFIX:
+    format = detection.detect(file.suffix, text, has_column=True)
+    if format == "json" or file.suffix in detection.BY_SUFFIX:
         return tables.text_rows(text, format, columns)
     lines = list(text.lines())
     if not any(map(_FASTTEXT_LABEL.search, lines)):

@@ -20,10 +20,17 @@ from wordbase.evaluation.report import SetScore
 def score(
     model: Any, splits: Splits, peers: Sequence[Any] = (), *, filler: Any = None, seed: int = 0
 ) -> SetScore:
-    """Every model classifies every text, so `peers` change nothing.
+    """Trains a BiLSTM on a model's frozen vectors, and scores it on the test texts.
 
-    `model` and `filler` need `in` and `model[words]`. `inputs.rows` says how the filler stands in
-    for missing words. The coverage is the share of the texts' distinct words that either knows.
+    Args:
+      model: anything with `in` and `model[words]`.
+      splits: the labelled texts.
+      peers: ignored, because every model classifies every text.
+      filler: another model, whose vectors stand in for the words that `model` lacks.
+      seed: of the classifier.
+
+    Returns:
+      `accuracy` and `macro_f1`. The coverage is of the texts' distinct words.
     """
     forking.claim_thread_pools()
     if not all(splits):

@@ -1,0 +1,1 @@
+"""Launchers that measure the models, grouped by what they measure."""

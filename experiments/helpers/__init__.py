@@ -1,0 +1,1 @@
+"""What the launchers share. Nothing here is run directly."""

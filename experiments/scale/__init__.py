@@ -1,0 +1,1 @@
+"""Accelerators, large corpora and faults."""

@@ -1,0 +1,1 @@
+"""The trained model: similarities, phrases, senses, explanations and plots."""

@@ -1,0 +1,70 @@
+"""Learns weights from more text, against clauses that stay as they are."""
+
+import functools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import scipy.sparse
+from jaxtyping import Array, Int, Int16, Integer, PRNGKeyArray
+
+from tmjax.any_of import sampling, weights
+from tmjax.settings import TMSettings
+from wordbase.arrays import COMPILER_OPTIONS, update_rows
+from wordbase.training import finetuning
+
+
+def learn(
+    data: finetuning.FinetuneData,
+    rows: scipy.sparse.csr_array,
+    clause_of_word: Integer[np.ndarray, "entries"],
+    settings: TMSettings,
+    progress: bool,
+) -> Int16[np.ndarray, "word_ids clauses"]:
+    """Returns the rows of `data.word_ids`, after training on the new text.
+
+    An old word moves only part of the way to that result: the text's share of its occurrences.
+    """
+    known = rows.shape[0]
+    index, pool = jax.device_put((data.text, finetuning.padded(clause_of_word)))
+    settings = settings.for_corpus(data.vocabulary.total)
+
+    def chunk(word_ids: np.ndarray, in_text: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        start = rows[word_ids % known].toarray().astype(np.int64) * (word_ids < known)[:, None]
+        key = jax.random.fold_in(jax.random.key(settings.seed), word_ids[0])
+        arrays = (np.int16(start), in_text, pool)
+        learned = np.asarray(_rounds(key, index, *arrays, settings.rounds, settings))
+        return np.rint(start + shares[:, None] * (learned.clip(min=0) - start)).astype(np.int16)
+
+    return finetuning.finetune(data, chunk, progress)
+
+
+@functools.partial(
+    jax.jit, static_argnames=("rounds", "settings"), compiler_options=COMPILER_OPTIONS
+)
+def _rounds(
+    key: PRNGKeyArray,
+    index: finetuning.FinetuneIndex,
+    rows: Int16[Array, "word_ids clauses"],
+    in_text: Int[Array, "word_ids"],
+    clause_of_word: Integer[Array, "entries"],
+    rounds: int,
+    settings: TMSettings,
+) -> Int16[Array, "word_ids clauses"]:
+    half = settings.examples_per_label
+    label, keys = jnp.arange(2 * half) < half, jax.random.split(key, (len(rows), rounds, 2))
+
+    def all_rounds(word: Array, row: Array) -> tuple[Array, None]:
+        def one_round(row: Array, turn: tuple[Array, Array]) -> tuple[Array, None]:
+            keys, size = turn
+            count = half * settings.accumulation
+            drawn = finetuning.examples(keys[0], index, in_text[word], count, settings.window)
+            present = jnp.hstack(
+                [sampling.entries(each, index.blank).reshape(-1, half) for each in drawn]
+            )
+            batch = sampling.Batch(present, label)
+            return weights.step(keys[1], row, batch, clause_of_word, settings.margin, size)[0], None
+
+        return jax.lax.scan(one_round, row, (keys[word], weights.step_size(jnp.arange(rounds))))
+
+    return update_rows(all_rounds, rows)[0]

@@ -1,0 +1,1 @@
+"""The trained model: clauses, weights, explanations, senses, exports and plots."""

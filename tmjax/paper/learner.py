@@ -1,0 +1,169 @@
+"""The paper's machine, behind the interface that all learners have."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Int, PRNGKeyArray
+
+from tmjax import machine
+from tmjax.feedback import FeedbackRule, paper_feedback
+from tmjax.literals import choose_literals
+from tmjax.machine import Example, Hyperparameters, Info, PaperState
+from tmjax.paper import batched, exact, sampling
+from tmjax.settings import PaperSettings
+from wordbase.arrays.sharding import Shard
+from wordbase.text.corpus import Corpus
+from wordbase.training.learner import Metrics, Place
+
+_STEPS = {"batched": batched.step, "exact": exact.step}
+
+
+class PaperIndex(NamedTuple):
+    """A corpus as the paper's machine reads it.
+
+    Attributes:
+      contexts: which contexts hold each word, and which literals each context holds.
+      seeds: the literal that each clause starts as, or None if clauses start empty.
+    """
+
+    contexts: sampling.ContextIndex
+    seeds: Int[Array, "clauses"] | None
+
+    @property
+    def words(self) -> int:
+        """The size of the vocabulary."""
+        return len(self.contexts.literal_of_word)
+
+    @property
+    def literal_words(self) -> Int[Array, "literals"]:
+        """The word id of each literal."""
+        return self.contexts.literal_words
+
+
+def build_index(
+    corpus: Corpus, settings: PaperSettings, place: Place = jax.device_put
+) -> PaperIndex:
+    """Chooses the literals and the clauses' starts, and indexes the contexts.
+
+    Args:
+      corpus: from `wordbase.text.preparing.prepare`.
+      settings: the machine's.
+      place: puts the arrays on devices.
+
+    Returns:
+      The index that the other functions take.
+    """
+    literal_words = choose_literals(corpus.vocabulary, settings)
+    contexts = sampling.build_index(corpus, literal_words, place=lambda on_host: on_host)
+    seeds = _choose_seeds(contexts, settings) if settings.seeded else None
+    return place(PaperIndex(contexts, seeds))  # type: ignore[arg-type]
+
+
+def init(key: PRNGKeyArray, index: PaperIndex, settings: PaperSettings) -> PaperState:
+    """Makes an untrained machine.
+
+    Args:
+      key: decides the weights, each of which is +1 or -1.
+      index: from `build_index`.
+      settings: those given to `build_index`.
+
+    Returns:
+      The state before the first step.
+    """
+    return machine.init(key, index.words, settings.clauses, len(index.literal_words), index.seeds)
+
+
+def sample(
+    key: PRNGKeyArray, state: PaperState, index: PaperIndex, settings: PaperSettings
+) -> Example:
+    """Draws one example for each of up to `batch_size` distinct random words (Algorithm 1).
+
+    Args:
+      key: decides the words and their examples.
+      state: unused, because this machine's examples do not depend on what it has learned.
+      index: from `build_index`.
+      settings: give `batch_size` and `accumulation`.
+
+    Returns:
+      A batch of examples.
+    """
+    order_key, examples_key = jax.random.split(key)
+    targets = sampling.shuffled_targets(order_key, index.words, settings.batch_size)[0]
+    return sampling.sample(examples_key, index.contexts, targets, settings.accumulation)
+
+
+def step(
+    key: PRNGKeyArray,
+    state: PaperState,
+    batch: Example,
+    index: PaperIndex,
+    settings: PaperSettings,
+    rule: FeedbackRule = paper_feedback,
+    devices: int = 1,
+) -> tuple[PaperState, Info]:
+    """Learns clauses and weights from a batch (section 3.3), by `batched.step` or `exact.step`.
+
+    Args:
+      key: decides the feedback.
+      state: from `init` or the last step.
+      batch: from `sample`.
+      index: unused, because a batch holds all that this machine needs.
+      settings: choose the step, and give T, s and the literal budget.
+      rule: decides each clause's feedback from one example.
+      devices: inside a `jax.shard_map`, how many devices the clauses are divided among.
+
+    Returns:
+      The next state, and the old state's votes on the batch.
+    """
+    hyper = Hyperparameters(settings.margin, settings.specificity, settings.literal_budget)
+    return _STEPS[settings.step](key, state, batch, hyper, rule, Shard(settings.clauses, devices))
+
+
+def run_round(
+    key: PRNGKeyArray,
+    state: PaperState,
+    number: Int[ArrayLike, ""],
+    index: PaperIndex,
+    settings: PaperSettings,
+    devices: int = 1,
+) -> tuple[PaperState, Metrics]:
+    """Runs one round of `train`, in which every word is the target of one example.
+
+    Args:
+      key: the same for all the rounds of a run.
+      state: from `init` or the last round.
+      number: of this round, from 0.
+      index: from `build_index`.
+      settings: those given to `build_index`.
+      devices: inside a `jax.shard_map`, how many devices the clauses are divided among.
+
+    Returns:
+      The next state, and the round's mean `accuracy`, `firing_rate` and `absolute_votes`.
+    """
+
+    def learn(state: PaperState, keyed: tuple[PRNGKeyArray, Array]) -> tuple[PaperState, Array]:
+        sample_key, step_key = jax.random.split(keyed[0])
+        batch = sampling.sample(sample_key, index.contexts, keyed[1], settings.accumulation)
+        state, info = step(step_key, state, batch, index, settings, devices=devices)
+        is_real = batch.target < index.words
+        return state, jnp.sum(machine.example_metrics(info, batch.label) * is_real, axis=1)
+
+    order_key, batches_key = jax.random.split(jax.random.fold_in(key, number))
+    targets = sampling.shuffled_targets(order_key, index.words, settings.batch_size)
+    state, sums = jax.lax.scan(learn, state, (jax.random.split(batches_key, len(targets)), targets))
+    return state, machine.named_metrics(sums.sum(axis=0) / index.words, settings.clauses)
+
+
+def _choose_seeds(
+    contexts: sampling.ContextIndex, settings: PaperSettings
+) -> Int[np.ndarray, "clauses"]:
+    """Chooses among the literals that are frequent enough to stay in a clause.
+
+    A clause settles at firing on 1/(s+1) of the examples, so a rarer literal would be forgotten.
+    """
+    rates = sampling.presence_rates(contexts, settings.accumulation)
+    lasting = np.flatnonzero(rates >= 1 / (settings.specificity + 1))
+    seeds = (lasting if len(lasting) else np.arange(len(rates)))[: settings.clauses][::-1]
+    return np.resize(seeds, settings.clauses)

@@ -1,0 +1,27 @@
+"""JAX helpers: array operations, random bits and sharding."""
+
+from wordbase.arrays.ops import (
+    COMPILER_OPTIONS,
+    Tree,
+    by_platform,
+    count_both,
+    fusion_barrier,
+    isqrt,
+    map_rows,
+    pad_to_multiple,
+    take,
+    update_rows,
+)
+
+__all__ = [
+    "COMPILER_OPTIONS",
+    "Tree",
+    "by_platform",
+    "count_both",
+    "fusion_barrier",
+    "isqrt",
+    "map_rows",
+    "pad_to_multiple",
+    "take",
+    "update_rows",
+]

@@ -1,1 +1,0 @@
-"""Settings, run folders, safe storage and the training loop."""
