@@ -30,7 +30,7 @@ def test_the_readme(corpus_file, tmp_path, monkeypatch):
         exec(program, {})
 
 
-@pytest.mark.parametrize("name", ["using.ipynb", "research.ipynb"])
+@pytest.mark.parametrize("name", ["using.ipynb", "research.ipynb", "changes.ipynb"])
 def test_a_notebook(name, tmp_path):
     notebook = nbformat.read(ROOT / "docs" / name, as_version=4)
     nbclient.execute(notebook, cwd=tmp_path, timeout=300)

@@ -12,8 +12,9 @@ import tmjax
 from firejax import learning, network
 from tmjax import any_of, feedback, machine, paper
 from tmjax.any_of import clauses, sampling, swaps, weights
-from tmjax.transformer import ClauseVectorizer
+from tmjax.transformer import ClauseVectorizer, explain_prediction
 from wordbase.evaluation import classification, report, suite
+from wordbase.queries.rows import Tabular
 from wordbase.text.preparing import prepare
 from wordbase.training.settings import RunSettings
 from wordbase.vectors.model import Vectors
@@ -22,6 +23,7 @@ SETTINGS = [tmjax.TMSettings, tmjax.PaperSettings, firejax.FireSettings]
 PACKAGES = [tmjax, any_of, paper, firejax, learning, firejax.sampling]
 CLASSES = [tmjax.Model, firejax.Model, firejax.Phrase, Vectors, ClauseVectorizer, report.Report]
 OTHERS = [
+    *(explain_prediction, Tabular.to_rows, Tabular.to_csv),
     *(prepare, suite.evaluate, suite.compare, classification.score, network.Fire.lookup),
     *(machine.init, machine.predict, feedback.paper_feedback, paper.exact.update),
     *(paper.exact.step, paper.batched.step, paper.sampling.build_index, paper.sampling.sample),

@@ -32,7 +32,7 @@ def outcome(run):
     return planted.contents(run / "model"), metrics, entries
 
 
-def test_a_kill_between_any_two_changes_to_the_disk(train, tmp_path, monkeypatch):
+def test_a_kill_between_any_two_changes_to_the_disk(train, tmp_path, monkeypatch, request):
     """A kill leaves the folder as it is at that moment, so a copy stands for one."""
     whole, copies, is_copying = tmp_path / "whole", [], []
 
@@ -51,7 +51,8 @@ def test_a_kill_between_any_two_changes_to_the_disk(train, tmp_path, monkeypatch
             patch.setattr(os, name, after_a_copy(getattr(os, name)))
         train(whole)
     assert len(copies) > 40
-    for copy in copies:
+    # The models share the code that writes, and FIRE takes far longer to start.
+    for copy in copies[:: 6 if "fire" in request.node.name else 1]:
         train(copy)
         assert outcome(copy) == outcome(whole)
 

@@ -4,13 +4,16 @@
 `tmjax.paper`. Importing this package, and loading and querying a model, do not import JAX.
 """
 
+import functools
 import os
 from collections.abc import Mapping
 from typing import Any
 
+from tmjax import frozen
 from tmjax.embedding.model import Model
 from tmjax.settings import PAPER, PaperSettings, TMSettings
 from wordbase.errors import InputError, UnknownWordError
+from wordbase.settings import fields_of
 from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
 
@@ -47,8 +50,8 @@ def train(
       workdir: a folder for checkpoints, metrics and the model. Training in it again resumes.
       config: the settings to start from, such as `tmjax.PAPER` or an ml_collections config.
       progress: whether to show progress on standard error.
-      **settings: fields that override `config`, such as `seed`, `vocab_size`, `clauses` and
-        `rounds`. `help(tmjax.TMSettings)` and `help(tmjax.PaperSettings)` explain them all.
+      **settings: fields that override `config`, such as `seed`, `vocab_size`, `phrases` and
+        `clauses_from`. `help(tmjax.TMSettings)` and `help(tmjax.PaperSettings)` explain them all.
 
     Returns:
       The trained model. With a `workdir`, it is saved there too.
@@ -61,10 +64,16 @@ def train(
     >>> model.similarity("coffee", "tea") > model.similarity("coffee", "shore")
     True
     """
-    chosen = TMSettings.resolve(config, **settings)
+    values = fields_of(config) | settings
+    if values.get("clauses_from") is None:
+        chosen, base = TMSettings.resolve(config, **settings), None
+    else:
+        chosen, base = frozen.resolve(values)
 
-    from tmjax.training import AnyOfTrainer, PaperTrainer
+    from tmjax.training import AnyOfTrainer, FrozenTrainer, PaperTrainer
     from wordbase.training import run
 
-    trainer = AnyOfTrainer if isinstance(chosen, TMSettings) else PaperTrainer
+    trainer: Any = AnyOfTrainer if isinstance(chosen, TMSettings) else PaperTrainer
+    if base is not None:
+        trainer = functools.partial(FrozenTrainer, base.pool.frozen_arrays())
     return run.train(trainer, corpus, chosen, workdir, progress)

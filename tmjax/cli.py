@@ -1,16 +1,16 @@
 """The `tmjax` command."""
 
+import functools
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from absl import flags
 
 import tmjax
-from tmjax.embedding import exports
+from tmjax.embedding import changes, exports
 from wordbase.commands import evaluating, shared, shell, writing
-from wordbase.files import storage
+from wordbase.queries import rows
 from wordbase.queries.display import Displayed
 
 if TYPE_CHECKING:
@@ -18,34 +18,85 @@ if TYPE_CHECKING:
 
 
 def _define_shown(values: flags.FlagValues, _: Sequence[str]) -> None:
-    shared.define_topn(values, "rows of each table; JSON has them all")
-    shared.define_json(values)
+    shared.define_topn(values, "rows of each table; JSON and CSV have them all")
+    shared.define_formats(values)
 
 
-def _show(values: flags.FlagValues, found: Displayed) -> None:
-    print(json.dumps(found.to_json()) if values.json else found.text(values.topn))
+def _define_quoting(sentences: int, values: flags.FlagValues, words: Sequence[str]) -> None:
+    _define_shown(values, words)
+    writing.define_text(values, "Text to quote, with its files and lines.")
+    text = f"With --corpus, the most sentences to quote for a clause ({sentences})."
+    flags.DEFINE_integer("sentences", sentences, text, lower_bound=0, flag_values=values)
+
+
+def _define_explain(values: flags.FlagValues, words: Sequence[str]) -> None:
+    _define_quoting(2, values, words)
+    text = "With --corpus, give the evidence for only this clause: its number, or a word in it."
+    flags.DEFINE_string("clause", None, text, flag_values=values)
 
 
 def _explain(values: flags.FlagValues, folder: str, *words: str) -> None:
-    model = tmjax.load(folder)
-    is_text = len(words) == 2 and any(len(each.split()) > 1 and each not in model for each in words)
-    _show(values, model.explain_sentences(*words) if is_text else model.explain(*words))
+    if (values.clause and not values.corpus) or (values.corpus and len(words) > 1):
+        raise flags.Error("Evidence is for one word, and needs --corpus.")
+    model, options = tmjax.load(folder), {"sentences": values.sentences, **writing.reading(values)}
+    paths = writing.text_paths(values)
+    corpus = paths[0] if len(paths) == 1 else paths  # A work folder is taken only alone.
+    found: Displayed
+    if values.clause:
+        found = model.evidence(words[0], _named(values.clause), corpus, **options)
+    elif values.corpus:
+        found = model.explain_with_evidence(words[0], corpus, values.topn, **options)
+    elif len(words) == 2 and any(len(each.split()) > 1 and each not in model for each in words):
+        found = model.explain_sentences(*words)
+    else:
+        found = model.explain(*words)
+    shared.show(values, found)
+
+
+def _define_senses(values: flags.FlagValues, words: Sequence[str]) -> None:
+    text = "A sentence. Show which sense it uses, and why."
+    flags.DEFINE_string("text", None, text, flag_values=values)
+    _define_shown(values, words)
 
 
 def _senses(values: flags.FlagValues, folder: str, word: str) -> None:
-    _show(values, tmjax.load(folder).senses(word))
+    model, text = tmjax.load(folder), values.text
+    shared.show(values, model.senses(word) if text is None else model.explain_sense(word, text))
 
 
-def _define_clause(values: flags.FlagValues, words: Sequence[str]) -> None:
-    _define_shown(values, words)
-    writing.define_text(values, "Text to find sentences in. A work folder's own is the default.")
+def _named(clause: str) -> int | str:
+    return int(clause) if clause.isdecimal() else clause
 
 
 def _clause(values: flags.FlagValues, folder: str, name: str) -> None:
-    model, own = tmjax.load(folder), Path(folder).expanduser()
-    corpus = writing.text_paths(values) or (own if storage.is_run(own) else None)
-    clause = int(name) if name.isdecimal() else name
-    _show(values, model.explain_clause(clause, corpus, **writing.reading(values)))
+    text = (writing.text_paths(values) or None, values.sentences)
+    shared.show(
+        values, tmjax.load(folder).explain_clause(_named(name), *text, **writing.reading(values))
+    )
+
+
+def _define_changes(values: flags.FlagValues, words: Sequence[str]) -> None:
+    shared.define_topn(values, "words, or with WORD how many clauses")
+    shared.define_formats(values)
+    writing.define_picture(values, "With WORD, a picture to write too", required=False)
+
+
+def _changes(values: flags.FlagValues, old_folder: str, new_folder: str, word: str = "") -> None:
+    if values.output and not word:
+        raise flags.Error("A picture is of one word's change. Name the word after the two models.")
+    old, new = tmjax.load(old_folder), tmjax.load(new_folder)
+    if word:
+        if values.output:
+            writing.save_picture(values, lambda: old.plot_change(word, new, values.topn))
+        shared.show(values, old.explain_change(word, new))
+        return
+    found = old.changes(new, values.topn)
+    listed = [{"word": each, "amount": amount} for each, amount in found]
+    if values.json or values.csv:
+        print(json.dumps(listed) + "\n" if values.json else rows.as_csv(listed), end="")
+        return
+    for each, amount in found:
+        print(f"{each}\t{amount:.1f}" + "\t(within the noise)" * (amount <= changes.NOISE))
 
 
 def _define_plot(values: flags.FlagValues) -> None:
@@ -64,18 +115,18 @@ COMMANDS = (
     shared.neighbors_command(tmjax.load),
     shell.Command(
         "explain",
-        "Show a word's clauses, or why two words or quoted sentences are similar.",
+        "Show a word's clauses and evidence, or why two words or quoted sentences are similar.",
         "MODEL WORD [OTHER]",
         "runs/wiki heart surgery",
-        _define_shown,
+        _define_explain,
         _explain,
     ),
     shell.Command(
         "senses",
-        "Show a group of clauses for each sense of a word.",
+        "Show the senses of a word, or say which of them a sentence uses.",
         "MODEL WORD",
-        "runs/wiki bank",
-        _define_shown,
+        'runs/wiki bank --text="we fished from the bank of the river"',
+        _define_senses,
         _senses,
     ),
     shell.Command(
@@ -83,8 +134,16 @@ COMMANDS = (
         "Show a clause's words, firing rate and sentences. Name its number, or a word in it.",
         "MODEL CLAUSE",
         "runs/wiki heart --corpus=wiki.txt.gz",
-        _define_clause,
+        functools.partial(_define_quoting, 5),
         _clause,
+    ),
+    shell.Command(
+        "changes",
+        "List the words that changed most between two models, or show how one word did.",
+        "OLD NEW [WORD]",
+        "runs/1990 runs/2020 cloud --output=cloud.png",
+        _define_changes,
+        _changes,
     ),
     evaluating.evaluate_command(tmjax.load),
     writing.plot_command(

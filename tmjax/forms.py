@@ -1,6 +1,7 @@
 """The forms that a clause can take: how its words are joined, and where they must stand."""
 
 import enum
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -35,8 +36,12 @@ class Form(enum.Enum):
             f"The forms are {', '.join(str(form.value) for form in cls)}."
         )
 
-    def describe(self, words: tuple[str, ...]) -> str:
-        """The clause as it is shown, such as `after: has OR have`."""
+    def describe(self, words: Sequence[str], folded: Sequence[str] = ()) -> str:
+        """The clause as it is shown, such as `after: has OR have` or `cup OR [7 more]`."""
+        if folded:  # If all are folded, the first still names the clause.
+            named = [] if words else [folded[0]]
+            more = [f"{len(folded) - len(named)} more"] * (len(folded) > len(named))
+            words = [*words, f"[{f' {self.operator} '.join(named + more)}]"]
         joined = f" {self.operator} ".join(words) or "(always true)"
         return f"{self.side}: {joined}" if self.side else joined
 

@@ -13,7 +13,7 @@ MAX_BATCH = 8192  # A batch's moves must fit the 16 bits in which they are summe
 MAX_WEIGHT = 2**14  # With a batch's moves, an "any of" weight must fit 16 bits.
 _FULL_BATCH = 256
 # The fields that only one machine has. The saved format lists them all for either machine.
-_UNSHARED = ("seeded", "clause_rounds", "window", "subsampling", "rivals")
+_UNSHARED = ("seeded", "clause_rounds", "window", "subsampling", "rivals", "clauses_from")
 _FORMAT_1_DEFAULTS = {
     "clauses": 4096,
     "common_words": 100,
@@ -130,6 +130,8 @@ class TMSettings(MachineSettings):
       subsampling: word2vec's t, which drops frequent words. It is raised to 0.1 / words in a small
         vocabulary, and 0 drops nothing. Every word keeps about 32 occurrences, or all that it has.
       rivals: Whether half the negative examples are hard negatives, drawn around similar words.
+      clauses_from: A model or its folder. Its clauses are taken as they are, and only the weights
+        are learned. So are its ways of splitting words, its phrases and its stop words.
     """
 
     MACHINE = "the default machine"
@@ -151,6 +153,7 @@ class TMSettings(MachineSettings):
     window: int = within(1, 64, default=15)
     subsampling: float = within(0, 1, default=2e-4)
     rivals: bool = True
+    clauses_from: str | None = None
 
     def __post_init__(self) -> None:
         if _machine_for(self.step) is PaperSettings:
@@ -193,6 +196,11 @@ class TMSettings(MachineSettings):
             batch_size=self.batch_size or min(batch, _FULL_BATCH),
             smoothing=smoothing if self.smoothing is None else self.smoothing,
         )
+
+    def for_compiling(self) -> Self:
+        """With frozen clauses, no round is one in which clauses learn."""
+        rounds = 0 if self.clauses_from else self.clause_rounds
+        return dataclasses.replace(super().for_compiling(), clause_rounds=rounds, clauses_from=None)
 
     def format_1_defaults(self) -> dict[str, Any]:
         return {
@@ -265,7 +273,7 @@ def _machine_for(step: object) -> type[TMSettings] | type[PaperSettings]:
 
 def _without_unused(values: dict[str, Any]) -> dict[str, Any]:
     """Drops the other machine's fields from a model's saved settings, which have them all."""
-    if not values.keys() >= {"step", *_UNSHARED}:
+    if not values.keys() >= {"step", "seeded", "clause_rounds", "window", "subsampling", "rivals"}:
         return values
     machine = _machine_for(values["step"])
     unused = [name for name in _UNSHARED if not hasattr(machine, name)]

@@ -3,15 +3,18 @@
 import dataclasses
 from typing import Any
 
+import jax.numpy as jnp
 import numpy as np
 
 from tmjax import any_of, paper
-from tmjax.any_of import AnyOfState, migration, rounds
+from tmjax.any_of import AnyOfState, machine, migration, rounds
+from tmjax.any_of.clauses import Columns
 from tmjax.embedding.model import Model
-from tmjax.embedding.pool import SAMPLE_TOKENS
+from tmjax.embedding.pool import SAMPLE_TOKENS, Pool
+from tmjax.forms import Form
 from tmjax.literals import choose_literals
 from tmjax.paper import PaperState
-from tmjax.settings import MachineSettings
+from tmjax.settings import MachineSettings, TMSettings
 from wordbase.arrays.sharding import BY_COLUMN, BY_ROW, REPLICATED
 from wordbase.errors import InputError
 from wordbase.files.storage import Bundle
@@ -38,9 +41,8 @@ class _MachineTrainer(Trainer):
         self.settings = dataclasses.replace(settings, rounds=self.total)
 
     def model(self, state: AnyOfState | PaperState) -> Model:
-        return Model.from_state(
-            state, self.vocabulary, self.literal_words, self.settings, self._sample
-        )
+        text = (self._sample, getattr(self.index, "windows", None))
+        return Model.from_state(state, self.vocabulary, self.literal_words, self.settings, *text)
 
     def _run(self, state: Any, numbers: range, examples_per_word: int) -> Progress:
         state, means = self.run_steps(state, numbers)
@@ -64,7 +66,7 @@ class AnyOfTrainer(_MachineTrainer):
 
     def phases(self, number: int) -> list[Phase]:
         # Chosen here on the host, because a compiled branch makes an accelerator wait.
-        due = [phase for phase, is_due in rounds.schedule(number, self.settings) if is_due]
+        due = [phase for phase, is_due in rounds.schedule(number, self.config.settings) if is_due]
         return [*due, rounds.update_weights]
 
     def advance(self, state: AnyOfState, done: int) -> Progress:
@@ -87,6 +89,34 @@ class AnyOfTrainer(_MachineTrainer):
             checkpoint.arrays, old_words, self.start(), self.literal_words, counts
         )
         return Bundle(checkpoint.metadata | {"done": done}, loop.named_leaves(state))
+
+
+class FrozenTrainer(AnyOfTrainer):
+    """Trains the default machine's weights on `clauses`, the arrays of another model's pool."""
+
+    def __init__(
+        self, clauses: dict[str, np.ndarray], corpus: Corpus, settings: TMSettings
+    ) -> None:
+        self._clauses, self._pool = clauses, Pool(clauses, corpus.vocabulary)
+        if (self._pool.word_ids == len(corpus.vocabulary)).all():
+            raise InputError(
+                "The corpus has no word of the clauses of `clauses_from` min_count times. "
+                "Train that model on text of the same kind, or on this text too."
+            )
+        # Every word is a literal, and one that no clause holds gets no column.
+        every_word = {"literals": len(corpus.vocabulary), "common_words": 0, "literal_words": ()}
+        super().__init__(corpus, dataclasses.replace(settings, **every_word))  # type: ignore[arg-type]
+        self.settings = dataclasses.replace(settings, rounds=self.total)
+
+    def start(self) -> AnyOfState:
+        near, ordered = (len(self._pool.forms.get(form, ())) for form in (Form.ANY, Form.AFTER))
+        clause = self._pool.clause_of_word[: len(self.vocabulary)]
+        return machine.with_clauses(jnp.asarray(clause), Columns(near, ordered))
+
+    def model(self, state: AnyOfState | PaperState) -> Model:
+        text = (self._sample, self.index.windows)
+        weights = np.asarray(state.weights)
+        return Model.from_weights(weights, self._clauses, self.vocabulary, self.settings, *text)
 
 
 class PaperTrainer(_MachineTrainer):

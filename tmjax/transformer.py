@@ -1,17 +1,21 @@
-"""Texts as clause weights, for scikit-learn."""
+"""Texts as clause weights, for scikit-learn, and the reasons for a linear model's predictions."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from jaxtyping import Float
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 import tmjax
-from wordbase.text.bags import Text, as_texts
+from tmjax.embedding.attribution import PredictionExplanation, Terms
+from wordbase.errors import InputError
+from wordbase.text.bags import Text, as_texts, checked
 
 
 class ClauseVectorizer(TransformerMixin, BaseEstimator):
@@ -91,3 +95,71 @@ class ClauseVectorizer(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+
+def explain_prediction(pipeline: Pipeline, text: Text, label: Any = None) -> PredictionExplanation:
+    """Splits a linear model's score for a text among the text's words.
+
+    Args:
+      pipeline: a fitted `ClauseVectorizer`, then any scalers, and then a linear classifier or
+        regressor. For parts that were fitted apart, pass `make_pipeline(vectorizer, classifier)`.
+      text: a string or a list of tokens.
+      label: the class whose score to explain. None means the predicted one.
+
+    Returns:
+      Each word's share and its main clauses, the intercept, and the words that were left out.
+
+    Raises:
+      InputError: if the pipeline's score is not linear in the clauses, so that no split is exact.
+    """
+    steps = [
+        step for _, step in getattr(pipeline, "steps", []) if step not in (None, "passthrough")
+    ]
+    if len(steps) < 2 or not isinstance(steps[0], ClauseVectorizer):
+        raise InputError(
+            "Pass a pipeline that starts with a ClauseVectorizer and ends with a model."
+        )
+    vectorizer, *scalers, estimator = steps
+    for step in (vectorizer, estimator):
+        check_is_fitted(step)
+    terms = Terms(checked("The text", text), vectorizer.model_.pool, vectorizer.model_.table)
+    # A scaler's effect on each feature shows in what it makes of zeros and of ones.
+    probes = np.stack([0 * terms.vector, 0 * terms.vector + 1, terms.vector])
+    for scaler in scalers:
+        probes = scaler.transform(probes)
+    predicted = estimator.predict(probes[2:]).tolist()[0]
+    label = predicted if label is None and hasattr(estimator, "classes_") else label
+    weights, (intercept, _, score) = _linear_score(estimator, probes, label)
+    if len(weights) == len(terms.vector):
+        coefficients = weights * (probes[1] - probes[0])
+        if np.isclose(intercept + terms.vector @ coefficients, score, rtol=1e-4, atol=1e-4):
+            return PredictionExplanation(
+                label, predicted, score, intercept, terms.shares(coefficients)
+            )
+    raise InputError(
+        "The pipeline mixes the clauses before its last step, so no word has an exact share. "
+        "Put only scalers, such as StandardScaler, between the vectorizer and the model."
+    )
+
+
+def _linear_score(
+    estimator: Any, features: Float[np.ndarray, "texts features"], label: Any
+) -> tuple[Float[np.ndarray, "features"], list[float]]:
+    """The coefficients of the score for `label`, and that score for each row of `features`."""
+    classes = np.asarray(getattr(estimator, "classes_", [None])).tolist()
+    weights: Any = getattr(estimator, "coef_", np.zeros((0, 0)))
+    weights = np.atleast_2d(weights.toarray() if scipy.sparse.issparse(weights) else weights)
+    is_pairwise = len(classes) > 2 and hasattr(estimator, "decision_function_shape")
+    if is_pairwise or len(weights) != (1 if len(classes) <= 2 else len(classes)):
+        raise InputError(
+            f"{type(estimator).__name__} does not give each class one linear score, so no word has "
+            "an exact share. Use LogisticRegression, LinearSVC, SGDClassifier or Ridge."
+        )
+    if label not in classes:
+        raise InputError(f"label={label!r:.60} is not among the classes: {classes!r:.200}.")
+    scores = getattr(estimator, "decision_function", estimator.predict)(features).reshape(
+        len(features), -1
+    )
+    if len(classes) == 2:  # Its one score is for the second class.
+        weights, scores = np.vstack([-weights, weights]), np.hstack([-scores, scores])
+    return weights[classes.index(label)], scores[:, classes.index(label)].tolist()

@@ -13,9 +13,14 @@ def openmp_threads() -> int | None:
     return None if os.getpid() == _IMPORTED_BY else 1
 
 
+def is_stranded() -> bool:
+    """Whether this is a fork of a process that has used polars or JAX."""
+    return bool(_users - {os.getpid()})
+
+
 def claim_thread_pools() -> None:
     """Call it before using polars or JAX. It refuses in a fork of a process that has done so."""
-    if _users - {os.getpid()}:
+    if is_stranded():
         raise InputError(
             "This process was forked from one that has already read a corpus or trained, and would "
             "hang. Queries work here, but for this start workers with "

@@ -17,6 +17,7 @@ from wordbase.errors import InputError, suggest
 from wordbase.files import streams
 
 Words = tuple[str, ...]
+Phrases = bool | Words | None
 
 INT32_MAX = 2**31 - 1
 _ACCEPTED: dict[Any, tuple[type, str]] = {
@@ -108,7 +109,7 @@ class Settings:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
             # Untyped, so that a file name can replace a list of words.
-            kind = object if field.type == Words else _kind(field)
+            kind = object if field.type in (Words, Phrases) else _kind(field)
             config[field.name] = config_dict.FieldReference(value, kind)
         return config
 
@@ -132,6 +133,8 @@ def _attributes(cls: type) -> dict[str, str]:
 def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
     if field.type == Words:
         return _words(field.name, value)
+    if field.type == Phrases:
+        return _phrases(field.name, value)
     if value is None and field.default is None:
         return None
     accepted, description = _ACCEPTED[_kind(field)]
@@ -151,13 +154,23 @@ def _kind(field: dataclasses.Field[Any]) -> Any:
     return (typing.get_args(field.type) or [field.type])[0]
 
 
-def _words(name: str, value: object) -> Words:
+def _phrases(name: str, value: object) -> Phrases:
+    if isinstance(value, str):  # A flag's value is a string if Python would not take it.
+        value = {"true": True, "false": False}.get(value, value)
+    if value is None or isinstance(value, bool):
+        return value or None
+    entries = (" ".join(each.split()) for each in _words(name, value, r'[^\n\t,;"]+'))
+    return tuple(sorted(set(filter(None, entries)))) or None
+
+
+def _words(name: str, value: object, entry: str = r'[^\s,;"]+') -> Words:
+    """A list, or what matches `entry` in a file."""
     if isinstance(value, str | os.PathLike):
         if not Path(value).exists():
             raise InputError(f"{name} must be a list of words or a file of them: no file {value}.")
         with streams.open_file(Path(value)) as file:
             lines = [line for line in file.lines("utf-8") if not line.startswith("# ")]
-        value = re.findall(r'[^\s,;"]+', "".join(lines))
+        value = re.findall(entry, "".join(lines))
     words = list(value) if isinstance(value, Iterable) else [value]
     if not all(isinstance(word, str) for word in words):
         raise InputError(f"{name} must be a list of words or a file of them, not {value!r:.60}.")

@@ -1,10 +1,14 @@
 """The text that the experiments run on."""
 
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
 from wordbase.errors import InputError
 from wordbase.files import streams
+from wordbase.queries import quoting
+from wordbase.text import documents
+from wordbase.text.settings import ReadingSettings
 
 
 def paths(argv: list[str]) -> list[Path]:
@@ -24,3 +28,10 @@ def opening(corpus: list[Path], tokens: int) -> Iterator[str]:
                 if tokens <= 0:
                     return
     raise InputError(f"The corpus is {tokens:,} tokens too short.")
+
+
+def sentences(corpus: list[Path], count: int) -> list[str]:
+    """The first sentences of `corpus`."""
+    read = documents.read(corpus, ReadingSettings())
+    found = (quote.text for each in read for quote, _ in quoting.passages_of(each))
+    return list(itertools.islice(found, count))

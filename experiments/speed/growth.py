@@ -7,7 +7,6 @@ time. The corpus supplies sentences.
 """
 
 import functools
-import itertools
 import multiprocessing
 import resource
 import timeit
@@ -26,8 +25,6 @@ from experiments.helpers import corpora
 from wordbase.evaluation import analogies, similarity
 from wordbase.evaluation.pairs import ScoredPair
 from wordbase.files import storage
-from wordbase.text import sentences
-from wordbase.text.settings import ReadingSettings
 
 MODELS = flags.DEFINE_multi_string("model", None, "A model of either kind.", required=True)
 GIGABYTES = flags.DEFINE_float("gigabytes", 2, "The memory that a query may add.")
@@ -115,8 +112,7 @@ def measure(name: str, size: int, query: Query) -> None:
 
 
 def main(argv: list[str]) -> None:
-    batches = sentences.read(corpora.paths(argv), ReadingSettings())
-    texts = list(itertools.islice(itertools.chain.from_iterable(batches), SENTENCES))
+    texts = corpora.sentences(corpora.paths(argv), SENTENCES)
     for folder in MODELS.value:
         kind: Any = firejax if "FIRE" in (storage.kind_of(Path(folder)) or "") else tmjax
         print(model := kind.load(folder), "at ten times each size, and the growth from it")

@@ -22,14 +22,15 @@ import numpy as np
 from absl import app, flags, logging
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import firejax
 import tmjax
 from experiments.helpers import corpora
+from tmjax.transformer import ClauseVectorizer, explain_prediction
 from wordbase.evaluation.suite import evaluate
 from wordbase.files import storage
-from wordbase.text import sentences
-from wordbase.text.settings import ReadingSettings
 from wordbase.vectors.model import Vectors
 
 MODELS = flags.DEFINE_multi_string("model", None, "A model of either kind.", required=True)
@@ -54,6 +55,12 @@ def methods(
         return (
             lambda model, words: model.sentence_similarity(words[:size], words[-size:]),
             lambda model, words: model.n_similarity(words[:size], words[-size:]),
+        )
+
+    @functools.cache
+    def classifier(model: tmjax.Model) -> Any:
+        return make_pipeline(ClauseVectorizer(model), LogisticRegression()).fit(
+            texts[:20], [0, 1] * 10
         )
 
     def unknown(model: Any, words: list[str]) -> None:
@@ -130,6 +137,14 @@ def methods(
             "explain, two words": lambda model, words: model.explain(*words[:2]),
             "explain_sentences": lambda model, _: model.explain_sentences(*texts[:2]),
             "explain_clause": lambda model, words: model.explain_clause(len(words[0])),
+            "sense_of": lambda model, words: model.sense_of(words[0], words[1:20]),
+            "explain_sense": lambda model, words: model.explain_sense(words[0], words[1:20]),
+            "explain_prediction": lambda model, words: explain_prediction(
+                classifier(model), words[:20]
+            ),
+            "changes": lambda model, _: model.changes(model),
+            "explain_change": lambda model, words: model.explain_change(words[0], model),
+            "to_rows": lambda model, words: model.explain(words[0]).to_rows(),
             "embedding": lambda model, _: model.embedding,
             "export, npz": lambda model, _: model.export(new_path(".npz")),
             "plot": lambda model, words: model.plot(words[:8]),
@@ -230,8 +245,7 @@ def measure(folder: str, texts: list[str], scratch: Path) -> None:
 
 def main(argv: list[str]) -> None:
     logging.set_verbosity(logging.ERROR)  # Logging would slow gensim down.
-    batches = sentences.read(corpora.paths(argv), ReadingSettings())
-    texts = list(itertools.islice(itertools.chain.from_iterable(batches), SENTENCES))
+    texts = corpora.sentences(corpora.paths(argv), SENTENCES)
     for folder in MODELS.value:
         with tempfile.TemporaryDirectory() as scratch:
             measure(folder, texts, Path(scratch))

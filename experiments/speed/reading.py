@@ -1,26 +1,28 @@
-"""Times reading text, beside Python's own reading, and what checksums add to opening a model.
+"""Times reading text, finding phrases and evidence in it, and what checksums add to a model.
 
-python -m experiments.speed.reading [--model=MODEL] CORPUS...
+python -m experiments.speed.reading [--model=MODEL] [--evidence=MODEL] CORPUS...
 """
 
+import functools
 import itertools
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
 
 from absl import app, flags
 
+import tmjax
 from experiments.helpers import corpora
 from wordbase.files import storage
 from wordbase.text.preparing import prepare
 from wordbase.text.settings import TextSettings
 
 MODELS = flags.DEFINE_multi_string("model", [], "A model of either kind.")
+EVIDENCE = flags.DEFINE_string("evidence", None, "A Tsetlin Machine, whose `evidence` is timed.")
 REPEATS = flags.DEFINE_integer("repeats", 7, "Turns of each side. The median is shown.")
 
 FILES = 10_000
@@ -72,12 +74,22 @@ def checksums(model: Path) -> None:
 
 
 def main(argv: list[str]) -> None:
-    corpus, began = corpora.paths(argv), time.perf_counter()
-    print(f"{prepare(corpus, TextSettings())}: {time.perf_counter() - began:.1f} s.")
+    corpus = corpora.paths(argv)
+    print(prepare(corpus, TextSettings()))
+    calls: dict[str, Callable[[], object]] = {"Reading": lambda: prepare(corpus, TextSettings())}
+    calls["With phrases"] = lambda: prepare(corpus, TextSettings(phrases=True))
+    if EVIDENCE.value:
+        model = tmjax.load(EVIDENCE.value)
+        for word in (model.words[0], model.words[100], model.words[5000]):
+            reason = model.explain(word).clauses[0]
+            calls[f"Evidence for {word}"] = functools.partial(model.evidence, word, reason, corpus)
+    seconds = in_turns(*calls.values())
+    for name, each in zip(calls, seconds, strict=True):
+        print(f"{name}: {each:.2f} s ({each / seconds[0]:.2f}x).")
     with tempfile.TemporaryDirectory() as folder:
         small_files(corpus, Path(folder))
-    for model in MODELS.value:
-        checksums(Path(model))
+    for name in MODELS.value:
+        checksums(Path(name))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from absl import flags
 import firejax
 from firejax import Model, Phrase
 from wordbase.commands import evaluating, shared, shell, writing
+from wordbase.queries import rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 def _phrase(model: Model, text: str) -> Phrase:
     """One word, or the sum of several between spaces. An unknown word is an error."""
-    ids = model.vocabulary.ids([text] if text in model else text.split() or [text])
+    words = filter(None, model.vocabulary.with_phrases(text.split()))
+    ids = model.vocabulary.ids([text] if text in model else list(words) or [text])
     return Phrase(model, collections.Counter(model.words[at] for at in ids))
 
 
@@ -25,7 +27,7 @@ def _define_senses(values: flags.FlagValues, _: Sequence[str]) -> None:
     text = "A sentence. Only the sense that it uses is shown."
     flags.DEFINE_string("text", None, text, flag_values=values)
     shared.define_topn(values, "words for each sense")
-    shared.define_json(values)
+    shared.define_formats(values)
     text = "With --json, give each sense as an object with its index, weight and locations."
     flags.DEFINE_bool("details", False, text, flag_values=values)
 
@@ -33,10 +35,13 @@ def _define_senses(values: flags.FlagValues, _: Sequence[str]) -> None:
 def _senses(values: flags.FlagValues, folder: str, text: str) -> None:
     model = firejax.load(folder)
     phrase = _phrase(model, text)
-    senses = dict(enumerate(model.senses(phrase, values.topn)))
+    found = model.senses(phrase, values.topn)
+    senses = dict(enumerate(found))
     if senses and values.text is not None:
         senses = {(used := model.sense_of(phrase, values.text)): senses[used]}
-    if not values.json:
+    if values.csv:
+        print(rows.as_csv([row for row in found.to_rows() if row["sense"] in senses]), end="")
+    elif not values.json:
         for index, sense in senses.items():
             print(f"{index + 1}. {', '.join(sense)} ({sense.weight:.0%})")
     elif values.details:
@@ -56,13 +61,12 @@ def _senses(values: flags.FlagValues, folder: str, text: str) -> None:
 
 def _define_explain(values: flags.FlagValues, _: Sequence[str]) -> None:
     shared.define_topn(values, "places")
-    shared.define_json(values)
+    shared.define_formats(values)
 
 
 def _explain(values: flags.FlagValues, folder: str, first: str, second: str) -> None:
     model = firejax.load(folder)
-    found = model.explain(_phrase(model, first), _phrase(model, second))
-    print(json.dumps(found.to_json()) if values.json else found.text(values.topn))
+    shared.show(values, model.explain(_phrase(model, first), _phrase(model, second)))
 
 
 def _draw(_: flags.FlagValues, folder: str, *texts: str) -> "Figure":

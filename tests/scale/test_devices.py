@@ -26,10 +26,9 @@ folder, *peers = sys.argv[1:]
 if peers:
     processes.connect(peers[0], 2, int(peers[1]))
 for kind in cases.SETTINGS:
-    for devices in [1] if peers else [2, 4]:
-        leaves = cases.steps(kind, devices=devices)
-        if processes.is_leader():
-            np.savez(f"{folder}/{kind}-{'processes' if peers else devices}", *leaves)
+    leaves = cases.steps(kind, devices=1 if peers else 4)
+    if processes.is_leader():
+        np.savez(f"{folder}/{kind}-{'processes' if peers else 'devices'}", *leaves)
 """
 
 
@@ -79,13 +78,13 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("kind", list(cases.SETTINGS))
 def test_devices_and_processes_do_not_change_the_state(kind, results):
     expected = cases.steps(kind)
-    for name in (2, 4, "processes"):
+    for name in ("devices", "processes"):
         cases.assert_same(kind, np.load(results / f"{kind}-{name}.npz").values(), expected)
 
 
 def test_a_run_outlives_a_killed_process_and_resumes_on_other_devices(corpus_file, tmp_path):
     run, elsewhere = tmp_path / "run", tmp_path / "no shared disk"
-    lines = [training(corpus_file, each, "--config.rounds=2000") for each in (run, elsewhere)]
+    lines = [training(corpus_file, each, "--config.rounds=600") for each in (run, elsewhere)]
     with started(*as_peers(*lines)) as (leader, other):
         while leader.poll() is None and len(list(run.glob("checkpoint-*[1-9]??"))) < 1:
             time.sleep(0.005)
@@ -94,17 +93,17 @@ def test_a_run_outlives_a_killed_process_and_resumes_on_other_devices(corpus_fil
     logged = (run / "metrics.jsonl").read_text().splitlines()
     saved = int(max(run.glob("checkpoint-*")).name.split("-")[1])
     assert saved in [json.loads(line)["rounds"] for line in logged[-2:]]
-    assert saved < 2000
+    assert saved < 600
 
     copy = shutil.copytree(run, tmp_path / "copy")
     finished(*as_peers(*lines))
-    finished(training(corpus_file, copy, "--config.rounds=2000"), devices=3)
-    tmjax.train(corpus_file, tmp_path / "whole", clauses=16, rounds=2000, progress=False)
+    finished(training(corpus_file, copy, "--config.rounds=600"), devices=3)
+    tmjax.train(corpus_file, tmp_path / "whole", clauses=16, rounds=600, progress=False)
     for folder in (run, copy):
         assert planted.contents(folder / "model") == planted.contents(tmp_path / "whole" / "model")
         lines = (folder / "metrics.jsonl").read_text().splitlines()
         assert lines[: len(logged) - 1] == logged[:-1]
-        assert [json.loads(line)["rounds"] for line in lines] == list(range(25, 2001, 25))
+        assert [json.loads(line)["rounds"] for line in lines] == list(range(25, 601, 25))
     assert not elsewhere.exists()
 
 

@@ -54,8 +54,19 @@ def test_more_queries(run, tm_folder, tm, corpus_file):
         == f"{tm.explain_sentences('a tea cup', 'mug')}\n"
     )
     assert run("senses", tm_folder, "tea")[1] == f"{tm.senses('tea')}\n"
-    assert run("clause", tm_folder, "3")[1] == f"{tm.explain_clause(3, corpus_file)}\n"
-    assert json.loads(run("clause", tm_folder / "model", "3", "--json")[1])["sentences"] == []
+    corpus = f"--corpus={corpus_file}"
+    assert run("clause", tm_folder, "3", corpus)[1] == f"{tm.explain_clause(3, corpus_file)}\n"
+    assert json.loads(run("clause", tm_folder, "3", "--json")[1])["sentences"] == []
+    assert (
+        run("explain", tm_folder, "tea", corpus)[1]
+        == f"{tm.explain_with_evidence('tea', corpus_file)}\n"
+    )
+    found = run("explain", tm_folder, "tea", corpus, "--clause=mug", "--sentences=5")[1]
+    assert found == f"{tm.evidence('tea', 'mug', corpus_file)}\n"
+    assert "one word" in run("explain", tm_folder, "tea", "mug", corpus)[2]
+    found = run("senses", tm_folder, "tea", "--text=a mug")[1]
+    assert found == f"{tm.explain_sense('tea', 'a mug')}\n"
+    assert run("explain", tm_folder, "tea", "--csv")[1].startswith("word,number,clause,seen,weight")
 
 
 def test_add_saves_a_copy_and_overwrites_nothing(run, tm_folder, tmp_path):

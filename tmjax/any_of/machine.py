@@ -1,5 +1,6 @@
 """The state of a machine whose clauses are true of a text that holds any of their words."""
 
+import dataclasses
 import functools
 from typing import NamedTuple
 
@@ -48,7 +49,25 @@ def init(key: PRNGKeyArray, words: int, width: int, literals: int) -> AnyOfState
     Returns:
       The untrained state.
     """
-    memory = clauses.init(literals, width)
+    return _untrained(clauses.init(literals, width), words)
+
+
+@functools.partial(jax.jit, static_argnums=1)
+def with_clauses(clause: Int[Array, "words"], columns: clauses.Columns) -> AnyOfState:
+    """Makes a machine with given clauses, and weights of zero. Every word is a literal.
+
+    Args:
+      clause: the clause that holds each word. From `columns.near` on, a number means none.
+      columns: which clauses have weights.
+
+    Returns:
+      The untrained state.
+    """
+    memory = clauses.init(len(clause), columns.width)
+    return _untrained(dataclasses.replace(memory, clause=clause, columns=columns), len(clause))
+
+
+def _untrained(memory: clauses.Memory, words: int) -> AnyOfState:
     weights = jnp.zeros((words, memory.columns.width), jnp.int16)
     return AnyOfState(
         memory, weights, jnp.full((words, neighbors.HARD_NEGATIVES), neighbors.NO_WORD, jnp.int32)

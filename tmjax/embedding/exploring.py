@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tmjax.embedding import page_quotes
 from tmjax.embedding.pool import Pool
 from tmjax.embedding.table import WeightTable
 from wordbase.explore import page
@@ -11,8 +12,6 @@ from wordbase.models.base import WordModel
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.settings import ReadingSettings
 from wordbase.text.stop_words import StopWords
-
-_SENTENCES = 3  # For each clause.
 
 
 def write(
@@ -26,7 +25,10 @@ def write(
 ) -> None:
     count, clauses = page.word_count(model, words), pool.clauses
     stopped = StopWords(model.settings.get("stop_words", ()), model.vocabulary.tokenizer.lowercase)
-    quoted = [] if corpus is None else pool.sentences(clauses, corpus, _SENTENCES, reading)
+    quoted = []
+    if corpus is not None:
+        chosen = page_quotes.choose(pool, np.zeros(0, np.int64), corpus, reading)
+        quoted = [[chosen.quotes[at].text for at in own if at >= 0] for own in chosen.of_clauses]
     metadata = {
         "clauses": list(map(str, clauses)),
         "rates": [pool.firing_rate(each.number) for each in clauses],

@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Iterable
+import weakref
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -10,15 +11,29 @@ import numpy as np
 import scipy
 from jaxtyping import Float, Int
 
-from tmjax.embedding import explanations, exports, pool, pruning, senses, table
+from tmjax.embedding import (
+    attribution,
+    changes,
+    evidence,
+    explanations,
+    exports,
+    pool,
+    pruning,
+    senses,
+    support,
+    table,
+)
+from tmjax.embedding.attribution import SentenceExplanation
+from tmjax.embedding.changes import ChangeExplanation, Comparison
+from tmjax.embedding.evidence import Evidence, QuotedExplanation
 from tmjax.embedding.explanations import (
     ClauseExplanation,
     PairExplanation,
-    Senses,
-    WeightedWord,
+    WeightedClause,
     WordExplanation,
 )
 from tmjax.embedding.pool import Clause, Pool
+from tmjax.embedding.senses import Inventory, SenseExplanation, Senses
 from tmjax.embedding.table import WeightTable
 from tmjax.forms import Form
 from tmjax.settings import MachineSettings, TMSettings
@@ -26,8 +41,10 @@ from wordbase.errors import InputError, as_list
 from wordbase.files import atomic
 from wordbase.models.base import PAGE_WORDS
 from wordbase.models.trained import TrainedModel
+from wordbase.queries import quoting
 from wordbase.queries.geometry import l2_normalize
-from wordbase.queries.ranking import check_topn
+from wordbase.queries.quoting import Quote
+from wordbase.queries.ranking import check_topn, top_k
 from wordbase.text import bags
 from wordbase.text.bags import Text
 from wordbase.text.corpus import Corpus, Source
@@ -40,6 +57,7 @@ if TYPE_CHECKING:
     from tmjax.any_of.machine import AnyOfState
     from tmjax.machine import PaperState
     from wordbase.training.finetuning import FinetuneData
+    from wordbase.training.windows import WindowIndex
 
 _BLOCK_TEXTS = 64
 
@@ -63,6 +81,7 @@ class Model(TrainedModel):
         literal_words: Int[np.ndarray, "literals"],
         settings: MachineSettings,
         sample: "scipy.sparse.csr_array | None" = None,
+        windows: "WindowIndex | None" = None,
     ) -> Self:
         """Makes a model of either machine's state.
 
@@ -72,6 +91,8 @@ class Model(TrainedModel):
           literal_words: the word id of each literal, as in `index.literal_words`.
           settings: give `links`, `margin` and `smoothing`. The model records them all.
           sample: from `Corpus.sample`, to measure firing rates on. Without it, the model has none.
+          windows: the default machine's `index.windows`, to find which words of a clause earned
+            each weight. Without it, explanations show whole clauses.
 
         Returns:
           The model.
@@ -84,14 +105,40 @@ class Model(TrainedModel):
                 f"the {len(vocabulary):,} and {len(literal_words):,} that came with it."
             )
         arrays, is_kept = pool.to_arrays(included, literal_words)
-        clauses = Pool(arrays, vocabulary)
-        if sample is not None:
-            arrays["firing_rates"] = np.diff(clauses.truth(sample).indptr) / sample.shape[0]
         weights = weights if is_kept.all() else weights[:, is_kept]
+        return cls.from_weights(weights, arrays, vocabulary, settings, sample, windows)
+
+    @classmethod
+    def from_weights(
+        cls,
+        weights: Int[np.ndarray, "words clauses"],
+        clauses: Mapping[str, np.ndarray],
+        vocabulary: Vocabulary,
+        settings: MachineSettings,
+        sample: "scipy.sparse.csr_array | None" = None,
+        windows: "WindowIndex | None" = None,
+    ) -> Self:
+        """Makes a model of weights that were learned on given clauses.
+
+        Args:
+          weights: a row for each word, before pruning.
+          clauses: another model's `pool.frozen_arrays()`.
+          vocabulary: the corpus's.
+          settings: as in `from_state`.
+          sample: as in `from_state`.
+          windows: as in `from_state`.
+
+        Returns:
+          The model.
+        """
+        arrays, own = dict(clauses), Pool(clauses, vocabulary)
+        if sample is not None:
+            arrays["firing_rates"] = np.diff(own.truth(sample).indptr) / sample.shape[0]
         smoothing = settings.for_corpus(vocabulary.total).smoothing or 0
-        found = pruning.from_weights(weights, clauses.is_ordered, settings, smoothing)
-        arrays |= table.to_arrays(found)
-        return cls(vocabulary, arrays, settings.recipe())
+        rows = pruning.from_weights(weights, own.is_ordered, settings, smoothing)
+        if windows is not None and isinstance(settings, TMSettings):
+            arrays["seen"] = support.measure(rows, own, windows, settings)
+        return cls(vocabulary, arrays | table.to_arrays(rows), settings.recipe())
 
     @functools.cached_property
     def table(self) -> WeightTable:
@@ -148,10 +195,57 @@ class Model(TrainedModel):
         """
         ids = self.vocabulary.ids([word] if other is None else [word, other])
         words, rows = [self.words[at] for at in ids], self.table.dense(ids)
-        observed = np.array([self.table.is_observed([at]) for at in ids])
+        grounds = [self.table.grounds([at]) for at in ids]
         if other is None:
-            return explanations.of_word(words[0], rows[0], observed[0], self.clauses)
-        return explanations.of_pair((words[0], words[1]), rows, observed, self.clauses)
+            return explanations.of_word(words[0], rows[0], grounds[0], self.clauses)
+        return explanations.of_pair((words[0], words[1]), rows, grounds, self.clauses)
+
+    def evidence(
+        self,
+        word: str,
+        clause: int | str | Clause | WeightedClause,
+        corpus: Source | Corpus,
+        sentences: int = 5,
+        **reading: Any,
+    ) -> Evidence:
+        """Counts how often a word is near a clause's words in a corpus, and quotes it.
+
+        Args:
+          word: a word.
+          clause: its number, a `Clause`, a word that it holds, or an entry of an explanation.
+          corpus: text to search, as `train` reads it. A work folder gives only the counts.
+          sentences: the most sentences to quote.
+          **reading: `encoding`, `text_column`, `format` and `document`, as in `train`.
+
+        Returns:
+          The count for each word of the clause, and whole sentences that hold both, word for word
+            and with their files and lines.
+        """
+        found = self.pool.find(clause)
+        weight = int(
+            self[word][self.pool.first_copies == self.pool.first_copies[found.number]].sum()
+        )
+        return self._evidence(word, {found: weight}, corpus, sentences, reading)[0]
+
+    def explain_with_evidence(
+        self, word: str, corpus: Source | Corpus, topn: int = 10, sentences: int = 2, **reading: Any
+    ) -> QuotedExplanation:
+        """Gives `explain(word)`, and the `evidence` for its heaviest clauses from one reading.
+
+        Args:
+          word: a word.
+          corpus: as in `evidence`.
+          topn: how many clauses get evidence.
+          sentences: the most sentences to quote for each.
+          **reading: as in `evidence`.
+
+        Returns:
+          The word's `clauses`, and the `evidence` for each of the first `topn`.
+        """
+        found = self.explain(word)
+        heaviest = {each.clause: each.weight for each in found.clauses[: check_topn(topn)]}
+        gathered = self._evidence(word, heaviest, corpus, sentences, reading)
+        return QuotedExplanation(found.word, found.clauses, gathered)
 
     def senses(self, word: str) -> Senses:
         """Groups a word's heaviest clauses by sense.
@@ -160,9 +254,112 @@ class Model(TrainedModel):
           word: a word.
 
         Returns:
-          A group of weighted clauses for each sense, the heaviest group first.
+          A group of weighted clauses for each sense, the heaviest group first, and the `neighbors`
+            of each.
         """
-        return senses.find(self.explain(word), self.table)
+        return self._inventory(word).senses
+
+    def sense_of(self, word: str, text: Text) -> int:
+        """Says which sense of a word a text uses. `explain_sense` says why.
+
+        Args:
+          word: a word.
+          text: a sentence or a short passage, as a string or a list of tokens.
+
+        Returns:
+          An index into `senses(word)`. It is 0 if the text has no other known word.
+        """
+        return int(self.senses_of(word, [text])[0])
+
+    def senses_of(self, word: str, texts: Iterable[Text]) -> Int[np.ndarray, "texts"]:
+        """Computes `sense_of` for many texts in one call.
+
+        Args:
+          word: a word.
+          texts: strings or token lists.
+
+        Returns:
+          For each text, an index into `senses(word)`.
+        """
+        return senses.used_in(self._inventory(word), texts, self.pool, self.table)
+
+    def explain_sense(self, word: str, text: Text) -> SenseExplanation:
+        """Explains `sense_of`.
+
+        Args:
+          word: a word.
+          text: a sentence or a short passage, as a string or a list of tokens.
+
+        Returns:
+          Each sense's score, and each word's share of the best sense's lead over the next.
+        """
+        text = bags.checked("The text", text)
+        return senses.explain(self._inventory(word), text, self.pool, self.table)
+
+    def changes(self, new: Self, topn: int | None = 10) -> list[tuple[str, float]]:
+        """Ranks the words by how much their use differs in another model's corpus.
+
+        Args:
+          new: a model with the same clauses, which `train` gives with `clauses_from`.
+          topn: how many words to return, or None for all that both models know.
+
+        Returns:
+          (word, amount) pairs, the most changed first. An amount is in standard deviations of the
+            noise at the word's count. Among thousands of words, chance alone gives up to about 5.
+
+        Raises:
+          InputError: if the models have different clauses.
+        """
+        found = self._comparison(new)
+        ranked = top_k(found.amounts, len(found.ids) if topn is None else check_topn(topn))
+        return [(self.words[found.ids[at]], found.amounts.item(at)) for at in ranked]
+
+    def explain_change(self, word: str, new: Self) -> ChangeExplanation:
+        """Explains one of `changes`.
+
+        Args:
+          word: a word that both models know.
+          new: as in `changes`.
+
+        Returns:
+          The clauses that the word `gained` and `lost`, and whether the change is beyond the noise.
+        """
+        found, both = self._comparison(new), (self, new)
+        ids = [model.vocabulary.id(word) for model in both]
+        if not len(places := np.flatnonzero(found.ids == ids[0])):
+            raise InputError(f"{word!r} has no weights in one of the models. Train on more text.")
+        grounds = [model.table.grounds([at]) for model, at in zip(both, ids, strict=True)]
+        rows = changes.rows_to_compare(self.pool, (self.table, new.table), *np.c_[ids])[:, 0]
+        pair = explanations.of_pair((word, word), rows, grounds, self.clauses)
+        old_near, new_near = (tuple(dict(model.most_similar(word, topn=6))) for model in both)
+        return ChangeExplanation(
+            word=self.words[ids[0]],
+            amount=found.amounts.item(places[0]),
+            similarity=pair.similarity,
+            usual_similarity=found.usual.item(places[0]),
+            uses=(self.vocabulary.counts[ids[0]], new.vocabulary.counts[ids[1]]),
+            neighbors=(old_near, new_near),
+            gained=pair.apart[1],
+            lost=pair.apart[0],
+        )
+
+    def plot_change(
+        self, word: str, new: Self, topn: int = 8, names: tuple[str, str] = ("old", "new")
+    ) -> "Figure":
+        """Draws `explain_change`.
+
+        Args:
+          word: a word that both models know.
+          new: as in `changes`.
+          topn: how many gained clauses to draw, and how many lost ones.
+          names: what to call the two corpora.
+
+        Returns:
+          A Matplotlib figure.
+        """
+        from tmjax.embedding import plots
+
+        return plots.change(self.explain_change(word, new), check_topn(topn), names)
 
     def explain_clause(
         self,
@@ -175,7 +372,7 @@ class Model(TrainedModel):
 
         Args:
           clause: its number, a `Clause`, or a word that it holds.
-          corpus: text to quote from: anything that `train` reads, or a work folder.
+          corpus: text to quote from, as `train` reads it.
           sentences: the most sentences to quote.
           **reading: `encoding`, `text_column`, `format` and `document`, as in `train`.
 
@@ -183,15 +380,11 @@ class Model(TrainedModel):
           The words that it votes for, its firing rate, and sentences of `corpus` that make it true.
         """
         found, settings = self.pool.find(clause), ReadingSettings.resolve(reading)
-        column = self.table.columns[:, [found.number]]
-        order = np.argsort(-column.data.astype(np.int64), kind="stable")
-        ids = column.indices[order]
-        inferred = self.table.is_inferred(self.table.places(ids, found.number))
-        voted = zip(ids.tolist(), column.data[order].tolist(), inferred.tolist(), strict=True)
-        words = tuple(WeightedWord(self.words[at], *rest) for at, *rest in voted)
-        count = check_topn(sentences)
-        matches = [] if corpus is None else self.pool.sentences([found], corpus, count, settings)[0]
-        return ClauseExplanation(found, self.firing_rate(found.number), words, tuple(matches))
+        count = check_topn(sentences, "sentences")
+        quotes: tuple[Quote, ...] | None = () if corpus is None else None
+        if corpus is not None and quoting.has_text(corpus):
+            quotes = evidence.quote_clause(found, self.pool, corpus, count, settings)
+        return explanations.of_clause(found, self.pool, self.table, quotes)
 
     def firing_rate(self, number: int) -> float | None:
         """Says how often a clause is true.
@@ -229,7 +422,7 @@ class Model(TrainedModel):
             list(threads.map(fill, range(0, len(vectors), _BLOCK_TEXTS)))
         return vectors
 
-    def explain_sentences(self, first: Text, second: Text) -> PairExplanation:
+    def explain_sentences(self, first: Text, second: Text) -> SentenceExplanation:
         """Explains `sentence_similarity`.
 
         Args:
@@ -237,17 +430,11 @@ class Model(TrainedModel):
           second: another.
 
         Returns:
-          The shared clauses, whose contributions add up to the similarity, and those that set each
-            text apart.
+          Each word's share of the similarity with its main clauses, and the words that were left
+            out. It also has the `clauses` and `apart` of `explain`.
         """
-        texts = [
-            text if isinstance(text, str) else as_list(text, "tokens") for text in (first, second)
-        ]
-        vectors = self.encode(texts)
-        names = [f'"{text if isinstance(text, str) else " ".join(text)}"' for text in texts]
-        known = (bags.count([text], self.vocabulary).indices for text in texts)
-        observed = np.array([self.table.is_observed(ids) for ids in known])
-        return explanations.of_pair((names[0], names[1]), vectors, observed, self.clauses)
+        texts = [bags.checked("The text", text) for text in (first, second)]
+        return attribution.of_sentences(texts, self.pool, self.table)
 
     def plot(self, words: Iterable[str]) -> "Figure":
         """Draws words joined to the clauses that they share, as in the paper's Figure 6.
@@ -326,6 +513,33 @@ class Model(TrainedModel):
     ) -> Float[np.ndarray, "first second"]:
         return self.table.cross(first, second)
 
+    def _inventory(self, word: str) -> Inventory:
+        return senses.find(self.explain(word), self.pool, self.table)
+
+    @functools.cached_property
+    def _comparisons(self) -> "weakref.WeakKeyDictionary[Model, Comparison]":
+        return weakref.WeakKeyDictionary()
+
+    def _comparison(self, new: Self) -> Comparison:
+        if not isinstance(new, Model):
+            raise InputError(f"Expected another Tsetlin Machine model, not {new!r:.60}.")
+        if new not in self._comparisons:
+            self._comparisons[new] = changes.compare((self.pool, new.pool), (self.table, new.table))
+        return self._comparisons[new]
+
+    def _evidence(
+        self,
+        word: str,
+        clauses: Mapping[Clause, int],
+        corpus: Source | Corpus,
+        sentences: int,
+        reading: Mapping[str, Any],
+    ) -> tuple[Evidence, ...]:
+        options = (check_topn(sentences, "sentences"), ReadingSettings.resolve(reading))
+        return evidence.gather(
+            self.vocabulary.id(word), clauses, self.pool, self.settings, corpus, *options
+        )
+
     def _distinct(self, words: Iterable[str]) -> Int[np.ndarray, "words"]:
         return np.array(list(dict.fromkeys(self.vocabulary.ids(words))), np.int64)
 
@@ -345,7 +559,7 @@ class Model(TrainedModel):
 
         settings = TMSettings.resolve(self.settings)
         learned = finetuning.learn(
-            data, self.table.rows, self.pool.clause_of_word(), settings, progress
+            data, self.table.rows, self.pool.clause_of_word, settings, progress
         )
         old, new = (
             self.table.signed(),
@@ -354,8 +568,14 @@ class Model(TrainedModel):
         new = pruning.still_inferred(new, old[data.word_ids[data.word_ids < len(self)]])
         order = np.arange(len(data.vocabulary))
         order[data.word_ids] = len(self) + np.arange(len(learned))
-        rows = scipy.sparse.vstack([old, new])[order]
-        return type(self)(data.vocabulary, self.arrays | table.to_arrays(rows), self.settings)
+        arrays = self.arrays | table.to_arrays(scipy.sparse.vstack([old, new])[order])
+        if self.table.seen is not None:
+            text = (data.text.places, settings, data.in_text, data.text.known_id)
+            bits = support.measure(new, self.pool, *text)
+            arrays["seen"] = support.merged(self.table.seen_rows(), new, bits, data.word_ids)[
+                order
+            ].data
+        return type(self)(data.vocabulary, arrays, self.settings)
 
 
 def _from_format_1(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -1,4 +1,4 @@
-"""The paper's pictures: words joined to their clauses, and a t-SNE map."""
+"""Pictures: words joined to their clauses, a t-SNE map, and a word's change."""
 
 import textwrap
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from tmjax.embedding.changes import ChangeExplanation
 from tmjax.embedding.explanations import WordExplanation
 from wordbase.errors import InputError
 from wordbase.models.base import WordModel
@@ -78,6 +79,36 @@ def word_map(model: WordModel, ids: Int[np.ndarray, "words"], zoom: Sequence[int
         colour, view = f"C{row + 1}", panel.viewLim
         panel.spines[:].set(color=colour, linewidth=2)
         whole.add_artist(Rectangle((view.x0, view.y0), *view.size, fill=False, color=colour))
+    return figure
+
+
+def change(found: ChangeExplanation, topn: int, names: Sequence[str]) -> Figure:
+    """Draws an arrow from the old weight to the new, for the clauses that changed most."""
+    parts = {"Gained": (found.gained[:topn], "#1a56b0"), "Lost": (found.lost[:topn], "#c2410c")}
+    sizes = [max(len(own), 1) for own, _ in parts.values()]
+    figure = Figure(figsize=(9, 1.9 + 0.28 * sum(sizes)), layout="constrained")
+    figure.suptitle(found.verdict, weight="bold", parse_math=False)
+    panels = figure.subplots(2, sharex=True, height_ratios=sizes)
+    for axes, (title, (own, colour)) in zip(panels, parts.items(), strict=True):
+        weights, heights = np.reshape([each.weights for each in own], (-1, 2)).T, range(len(own))
+        axes.hlines(heights, *weights, color=colour, zorder=1)
+        axes.scatter(weights[0], heights, facecolor="white", edgecolor=colour, label=names[0])
+        marker = ">" if title == "Gained" else "<"
+        axes.scatter(weights[1], heights, color=colour, marker=marker, label=names[1])
+        is_gain = title == "Gained"
+        labels = ["~ " * each.inferred[is_gain] + textwrap.shorten(str(each), 60) for each in own]
+        axes.set_yticks(heights, labels, parse_math=False)
+        axes.set_title(title, loc="left", color=colour)
+        axes.set_ylim(max(len(own), 1) - 0.5, -0.5)
+        axes.spines[["top", "right"]].set_visible(False)
+        legend = axes.legend(
+            loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderaxespad=0
+        )
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+    panels[1].set_xlabel("The word's weight on the clause")
+    key = "[ ] words seldom seen near the word.   ~ a weight inferred from similar words."
+    figure.supxlabel(key, size=8, color="0.35")
     return figure
 
 

@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,13 +13,9 @@ from jaxtyping import Bool, Int
 
 from tmjax.forms import Form
 from wordbase.errors import InputError
-from wordbase.text import bags
-from wordbase.text.corpus import Corpus, Source
-from wordbase.text.settings import ReadingSettings
 from wordbase.text.vocabulary import Vocabulary
 
 SAMPLE_TOKENS = 4_000_000  # The text that firing rates are measured on.
-_SEARCHED_SENTENCES = 200_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,7 +41,24 @@ class Clause:
         Form.of(self.operator, self.side)
 
     def __str__(self) -> str:
-        return Form.of(self.operator, self.side).describe(self.words)
+        return self.folded(None)
+
+    def folded(self, seen: Sequence[str] | None) -> str:
+        """Shows the clause with only some of its words.
+
+        Args:
+          seen: the words to show, or None for all.
+
+        Returns:
+          Those words, and in square brackets how many others there are.
+        """
+        shown = self.words if seen is None else seen
+        others = [word for word in self.words if word not in shown]
+        return Form.of(self.operator, self.side).describe(shown, others)
+
+    def words_in(self, bits: int) -> tuple[str, ...]:
+        """The words whose bits are set in an entry of a model's `seen` array."""
+        return tuple([word for at, word in enumerate(self.words) if bits >> at & 1])
 
 
 def to_arrays(
@@ -72,29 +87,71 @@ class Pool:
     Attributes:
       vocabulary: the model's.
       forms: the columns of each form of clause. Those of one form are next to each other.
+      starts: where each clause starts in `word_ids`, and where the last one ends.
     """
 
     def __init__(self, arrays: Mapping[str, np.ndarray], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._words, self._starts = arrays["clause_words"], arrays["clause_starts"]
+        self._words, self.starts = arrays["clause_words"], arrays["clause_starts"]
         self._firing_rates, names = arrays.get("firing_rates"), arrays["clause_forms"]
+        self._literals = arrays.get("literals")
         self.forms: dict[Form, np.ndarray] = {}
         for name in dict.fromkeys(names.tolist()):
             if name not in Form.__members__:
                 raise InputError(f"The model has clauses of an unknown form, {name!r:.40}.")
             self.forms[Form[name]] = np.flatnonzero(names == name)
 
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @functools.cached_property
+    def _spellings(self) -> list[str]:
+        """Frozen clauses have their own list of words, since the vocabulary may lack some."""
+        own = self._literals
+        words = self.vocabulary.words if own is None else json.loads(own.tobytes())
+        return [words[word] for word in self._words.tolist()]
+
+    @functools.cached_property
+    def word_ids(self) -> Int[np.ndarray, "literals"]:
+        """The words of one clause after another. One that the vocabulary lacks has its size."""
+        if self._literals is None:
+            return self._words
+        return self.vocabulary.ids_or(self._spellings, default=len(self.vocabulary))
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Equal for pools that have the same clauses in the same columns."""
+        forms = [(form.name, len(columns)) for form, columns in self.forms.items()]
+        described = json.dumps([self._spellings, self.starts.tolist(), forms])
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+    def frozen_arrays(self) -> dict[str, np.ndarray]:
+        """The arrays of a pool with these clauses, which suit any vocabulary."""
+        numbers = {word: at for at, word in enumerate(dict.fromkeys(self._spellings))}
+        forms = [form.name for form, columns in self.forms.items() for _ in columns]
+        return {
+            "literals": np.frombuffer(json.dumps(list(numbers)).encode(), np.uint8),
+            "clause_words": np.array([numbers[word] for word in self._spellings], np.int32),
+            "clause_starts": np.array(self.starts),
+            "clause_forms": np.array(forms),
+        }
+
     @functools.cached_property
     def clauses(self) -> tuple[Clause, ...]:
-        words = [self.vocabulary.words[word] for word in self._words.tolist()]
-        starts = self._starts.tolist()
+        words, starts = self._spellings, self.starts.tolist()
         return tuple(
             Clause(tuple(words[starts[at] : starts[at + 1]]), form.operator, at, form.side)
             for form, columns in self.forms.items()
             for at in columns.tolist()
         )
 
-    @property
+    @functools.cached_property
+    def first_copies(self) -> Int[np.ndarray, "clauses"]:
+        """For each column, the first one that has the same clause."""
+        first: dict[Clause, int] = {}
+        return np.array([first.setdefault(each, each.number) for each in self.clauses], np.int64)
+
+    @functools.cached_property
     def is_ordered(self) -> Bool[np.ndarray, "clauses"]:
         """Which clauses depend on word order."""
         return np.repeat(
@@ -107,6 +164,7 @@ class Pool:
 
     def find(self, wanted: Any) -> Clause:
         """A clause by its number, or the first of the shortest ones that hold a word."""
+        wanted = getattr(wanted, "clause", wanted)  # As in a row of an explanation.
         if isinstance(wanted, Clause) and wanted in self.clauses:
             return self.clauses[self.clauses.index(wanted)]
         if isinstance(wanted, int | np.integer) and 0 <= wanted < len(self.clauses):
@@ -123,6 +181,7 @@ class Pool:
             )
         return min(holding, key=lambda clause: len(clause.words))
 
+    @functools.cached_property
     def clause_of_word(self) -> Int[np.ndarray, "entries"]:
         """The default machine's `clauses.clause_of_word`, for a finished pool."""
         members = self._members()
@@ -137,7 +196,7 @@ class Pool:
         """From `bags.sequences`, texts by clauses: which clauses each text makes true."""
         members, parts = self._members(), []
         for form, columns in self.forms.items():
-            needed = form.words_needed(np.diff(self._starts)[columns])
+            needed = form.words_needed(np.diff(self.starts)[columns])
             held = (form.words_in_place(texts) @ members[:, columns]).tocsc()
             held.data = held.data >= needed.repeat(np.diff(held.indptr))
             held.eliminate_zeros()
@@ -149,31 +208,5 @@ class Pool:
 
     def _members(self) -> "scipy.sparse.csc_array":
         """Words by clauses."""
-        layout = (np.ones(len(self._words), np.int32), self._words, self._starts)
-        return scipy.sparse.csc_array(layout, (len(self.vocabulary), len(self._starts) - 1))
-
-    def sentences(
-        self,
-        clauses: Sequence[Clause],
-        corpus: Source | Corpus,
-        count: int,
-        settings: ReadingSettings,
-    ) -> list[list[str]]:
-        """For each clause, the first `count` different sentences that make it true."""
-        from wordbase.text import sentences
-
-        found: list[dict[str, None]] = [{} for _ in clauses]
-        searched = 0
-        for batch in sentences.read(corpus, settings):
-            true = self.truth(bags.sequences(batch, self.vocabulary))
-            for clause, own in zip(clauses, found, strict=True):
-                for row in true.indices[
-                    true.indptr[clause.number] : true.indptr[clause.number + 1]
-                ]:
-                    if len(own) >= count:
-                        break
-                    own[batch[row]] = None
-            searched += len(batch)
-            if min(map(len, found)) >= count or searched > _SEARCHED_SENTENCES:
-                break
-        return list(map(list, found))
+        layout = (np.ones(len(self.word_ids), np.int32), self.word_ids, self.starts)
+        return scipy.sparse.csc_array(layout, (len(self.vocabulary) + 1, len(self)))[:-1]

@@ -1,28 +1,220 @@
-"""A word's senses: groups of its clauses that vote for different words."""
+"""A word's senses, which are groups of its clauses that vote for different words."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float, Int
 
-from tmjax.embedding.explanations import Senses, WordExplanation
+from tmjax.embedding import explanations
+from tmjax.embedding.attribution import Terms, TextShares
+from tmjax.embedding.explanations import WeightedClause, WordExplanation
+from tmjax.embedding.pool import Pool
 from tmjax.embedding.table import WeightTable
-from wordbase.queries.ranking import clusters
+from wordbase.queries.display import Displayed, Table
+from wordbase.queries.geometry import l2_normalize
+from wordbase.queries.ranking import clusters, top_k
+from wordbase.queries.rows import Row
+from wordbase.text import bags
+from wordbase.text.bags import Text
 
-_CLAUSES = 60
-_APART = 0.02  # Groups that correlate less than this are different senses.
-_SMALLEST = 0.06  # Of the weight of those clauses.
+
+class Rule(NamedTuple):
+    """The numbers behind `find`. experiments/quality/senses.py chooses the first three.
+
+    Attributes:
+      clauses: how many of a word's heaviest clauses are grouped.
+      apart: groups whose clauses correlate less than this are different senses.
+      smallest: the least share of those clauses' weight that makes a sense.
+      words: how many of the most frequent words the correlations and neighbours are taken from.
+      neighbors: how many neighbours stand for a sense.
+      faint: a sense that is less like the word than this is called faint.
+    """
+
+    clauses: int = 60
+    apart: float = 0.02
+    smallest: float = 0.03
+    words: int = 20_000
+    neighbors: int = 30
+    faint: float = 0.1
 
 
-def find(word: WordExplanation, table: WeightTable) -> Senses:
+RULE = Rule()
+_RIDGE = 0.1
+_SHOWN_NEIGHBORS = 8
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Senses(Displayed):
+    """A word's senses, the heaviest first. `senses[n]` is the clauses of sense n.
+
+    Attributes:
+      word: the word.
+      senses: the word's heaviest clauses, in a group for each sense.
+      neighbors: for each sense, the words that its clauses vote for most.
+      weights: each sense's share of the weight of all these clauses.
+      strengths: the cosine of the word with each sense's neighbours, less what all words share.
+        Under 0.1 a sense is faint, and is as often noise as a rare meaning.
+    """
+
+    word: str
+    senses: tuple[tuple[WeightedClause, ...], ...]
+    neighbors: tuple[tuple[str, ...], ...]
+    weights: tuple[float, ...]
+    strengths: tuple[float, ...]
+
+    def __len__(self) -> int:
+        return len(self.senses)
+
+    def __iter__(self) -> Iterator[tuple[WeightedClause, ...]]:
+        return iter(self.senses)
+
+    def __getitem__(self, number: int) -> tuple[WeightedClause, ...]:
+        return self.senses[number]
+
+    def caption(self, number: int) -> str:
+        """Names a sense in a line, and counts from 1."""
+        faint = ", faint" * (number > 0 and self.strengths[number] < RULE.faint)
+        named = ", ".join(self.neighbors[number][:_SHOWN_NEIGHBORS])
+        return f"Sense {number + 1} ({self.weights[number]:.0%}{faint}): {named}"
+
+    def layout(self, topn: int) -> tuple[str, list[Table]]:
+        shown = [group[:topn] for group in self.senses]
+        tables = [explanations.weight_table(self.caption(at), own) for at, own in enumerate(shown)]
+        return explanations.with_keys(
+            f"Senses of {self.word}: {len(tables)}", sum(shown, ())
+        ), tables
+
+    def to_rows(self) -> list[Row]:
+        return [
+            {"word": self.word, "sense": at, "sense_weight": self.weights[at]}
+            | {"strength": self.strengths[at], "neighbors": ", ".join(self.neighbors[at])}
+            | each.to_row()
+            for at, group in enumerate(self.senses)
+            for each in group
+        ]
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class SenseExplanation(Displayed):
+    """Which sense of a word a text uses, and why.
+
+    Attributes:
+      senses: all the word's.
+      sense: the index of the one with the highest of `scores`.
+      runner_up: that of the next, or None if the word has no other sense.
+      scores: how well the text's other words fit each sense.
+      shares: what each of those words adds to the lead of `sense` over `runner_up`.
+    """
+
+    senses: Senses
+    sense: int
+    runner_up: int | None
+    scores: tuple[float, ...]
+    shares: TextShares
+
+    def layout(self, topn: int) -> tuple[str, list[Table]]:
+        title = f"{self.senses.word} has sense {self.sense + 1} of {len(self.senses)} here"
+        if self.runner_up is not None and not self.shares.words:
+            title += ", its heaviest, since the text has no other known word"
+        ranked = sorted(range(len(self.scores)), key=lambda at: -self.scores[at])
+        rows = [(f"{self.scores[at]:.3f}", self.senses.caption(at)) for at in ranked]
+        tables = [Table("", ("score", "sense"), rows)]
+        if self.runner_up is not None and self.shares.words:
+            tables.append(self.shares.table(f"Its lead over sense {self.runner_up + 1}", topn))
+        return explanations.with_keys(title + self.shares.remark(), self.shares.shown(topn)), tables
+
+    def to_rows(self) -> list[Row]:
+        own = {"target": self.senses.word, "sense": self.sense, "runner_up": self.runner_up}
+        return [own | row for row in self.shares.to_rows()]
+
+
+class Inventory(NamedTuple):
+    """A word's senses, and for each the coefficients that score a text's vector."""
+
+    senses: Senses
+    word: int
+    coefficients: Float[np.ndarray, "senses clauses"]
+
+
+def find(word: WordExplanation, pool: Pool, table: WeightTable, rule: Rule = RULE) -> Inventory:
     """Clusters the word's heaviest clauses by the correlations of their columns."""
     # Clauses of word order would form a group of their own, which is grammar and no sense.
-    heaviest = tuple(each for each in word.clauses if not each.clause.side)[:_CLAUSES]
-    if len(heaviest) < 2:
-        return Senses(word.word, (heaviest,) * len(heaviest))
-    columns = table.columns[:, [each.clause.number for each in heaviest]].astype(np.float64)
-    sums = columns.sum(axis=0)
-    products = (columns.T @ columns).toarray() - np.outer(sums, sums) / columns.shape[0]
-    norms = np.sqrt(np.maximum(products.diagonal(), 1e-9))
-    mutual = (products / norms / norms[:, None])[np.triu_indices(len(heaviest), 1)]
-    weights = np.array([each.weight for each in heaviest])
-    groups = sorted(clusters(mutual, _APART), key=lambda at: -weights[at].sum())
-    kept = groups[:1] + [at for at in groups[1:] if weights[at].sum() >= _SMALLEST * weights.sum()]
-    return Senses(word.word, tuple(tuple(heaviest[each] for each in at) for at in kept))
+    heaviest = tuple(each for each in word.clauses if not each.clause.side)[: rule.clauses]
+    words, own = pool.vocabulary.words, pool.vocabulary.id(word.word)
+    if not heaviest:
+        return Inventory(Senses(word.word, (), (), (), ()), own, np.zeros((0, len(pool))))
+    columns = table.dense_columns([each.clause.number for each in heaviest], rule.words)
+    weights = np.array([each.weight for each in heaviest], np.float32)
+    groups = group(
+        correlations(columns @ columns.T, columns.sum(axis=1), columns.shape[1]), weights, rule
+    )
+    votes = np.array([weights[at] @ columns[at] for at in groups]) * table.scales[: rule.words]
+    votes[:, own : own + 1] = 0
+    neighbors = [[at for at in top_k(each, rule.neighbors) if each[at] > 0] for each in votes]
+
+    # A sense points where its neighbours do. That reaches far more clauses than its own few.
+    sums = [table.unit_sum(dict.fromkeys(ids, 1)) for ids in [[own], *neighbors]]
+    itself, *others = distinctive(np.array(sums), pool, table)
+    vectors = np.array(others)
+    strengths, totals = vectors @ itself, np.array([weights[at].sum() for at in groups], float)
+    # Only what tells a sense from the others counts for it, and a faint one needs more of that.
+    contrasts = np.linalg.solve(vectors @ vectors.T + _RIDGE * np.eye(len(groups)), vectors)
+    found = Senses(
+        word.word,
+        tuple(tuple(heaviest[each] for each in at) for at in groups),
+        tuple(tuple(words[at] for at in ids) for ids in neighbors),
+        tuple((totals / totals.sum()).tolist()),
+        tuple(strengths.tolist()),
+    )
+    return Inventory(found, own, l2_normalize(contrasts) * np.sqrt(strengths.clip(1e-3))[:, None])
+
+
+def correlations(
+    products: Float[np.ndarray, "clauses clauses"], sums: Float[np.ndarray, "clauses"], words: int
+) -> Float[np.ndarray, "clauses clauses"]:
+    """Of some columns of the embedding, from their products and sums over that many words."""
+    centered = products - np.outer(sums, sums / np.float64(words))
+    norms = np.sqrt(np.maximum(centered.diagonal(), 1e-9))
+    return centered / norms / norms[:, None]
+
+
+def group(
+    mutual: Float[np.ndarray, "clauses clauses"], weights: Float[np.ndarray, "clauses"], rule: Rule
+) -> list[Int[np.ndarray, "_"]]:
+    """The clauses of each sense, the heaviest sense first."""
+    found = clusters(mutual[np.triu(np.ones(mutual.shape, bool), 1)], rule.apart)
+    first, *others = sorted(found, key=lambda at: -weights[at].sum())
+    return [first, *(at for at in others if weights[at].sum() >= rule.smallest * weights.sum())]
+
+
+def distinctive(
+    vectors: Float[np.ndarray, "vectors clauses"], pool: Pool, table: WeightTable
+) -> Float[np.ndarray, "vectors clauses"]:
+    """Unit vectors without word order, and without the direction that all words share."""
+    common = l2_normalize(table.mean_row * ~pool.is_ordered)
+    return l2_normalize(vectors * ~pool.is_ordered - np.outer(vectors @ common, common))
+
+
+def used_in(
+    inventory: Inventory, texts: Iterable[Text], pool: Pool, table: WeightTable
+) -> Int[np.ndarray, "texts"]:
+    """For each text, the sense that its other words fit best."""
+    weights = bags.weighted(texts, pool.vocabulary)
+    if len(inventory.coefficients) < 2:
+        return np.zeros(weights.shape[0], np.int64)
+    others = np.setdiff1d(weights.indices, inventory.word)
+    fits = table.rows[others] @ inventory.coefficients.T * table.scales[others, None]
+    return (weights[:, others] @ fits).argmax(axis=1)
+
+
+def explain(inventory: Inventory, text: Text, pool: Pool, table: WeightTable) -> SenseExplanation:
+    terms, coefficients = Terms(text, pool, table, inventory.word), inventory.coefficients
+    scores = coefficients @ terms.vector
+    ranked = np.argsort(-scores, kind="stable").tolist() or [0]
+    second = ranked[1] if len(ranked) > 1 else None
+    lead = np.zeros(len(pool)) if second is None else coefficients[ranked[0]] - coefficients[second]
+    return SenseExplanation(
+        inventory.senses, ranked[0], second, tuple(scores.tolist()), terms.shares(lead)
+    )

@@ -2,18 +2,27 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # Loads scipy.sparse on first use, which keeps `--help` quick.
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, UInt
 
 Ids = Int[np.ndarray, "_"] | Sequence[int]
 
 _BLOCK = 512  # Rows that are widened at once.
 _BLOCK_WEIGHTS = 1 << 19  # Weights that stay in the cache while they are widened and summed.
 _BLOCK_TERMS = 2048  # Words of texts whose rows are copied at once.
+_MEAN_ROWS, _MEAN_AMONG = 4_000, 20_000
 _BY_WORD = ("weights", "weight_clauses", "word_starts")
 _BY_CLAUSE = ("column_weights", "column_words", "column_starts")
+
+
+class Grounds(NamedTuple):
+    """For each clause, whether a weight on it is not inferred, and which of its words were seen."""
+
+    observed: Bool[np.ndarray, "clauses"]
+    seen: UInt[np.ndarray, "clauses"] | None
 
 
 def to_arrays(signed: "scipy.sparse.csr_array") -> dict[str, np.ndarray]:
@@ -45,6 +54,7 @@ class WeightTable:
       rows: words by clauses, in CSR form.
       columns: the same in CSC form.
       scales: one over the length of each row.
+      seen: for each of `rows.data`, the bits that `support` describes. Some models have none.
     """
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
@@ -53,7 +63,7 @@ class WeightTable:
         self.columns = scipy.sparse.csc_array(tuple(arrays[name] for name in _BY_CLAUSE), shape)
         # A row of integers has a norm of 0 or at least 1, and an empty row is like no other.
         self.scales = 1 / np.maximum(arrays["norms"], 1)
-        self._inferred = arrays["inferred"]
+        self._inferred, self.seen = arrays["inferred"], arrays.get("seen")
 
     def widened(self) -> "scipy.sparse.csr_array":
         """A copy of `rows` on which arithmetic cannot overflow."""
@@ -67,13 +77,23 @@ class WeightTable:
         """Whether those entries of `rows.data` come mostly from similar words."""
         return (self._inferred[places >> 3] >> (7 - (places & 7)) & 1).astype(bool)
 
-    def is_observed(self, ids: Ids) -> Bool[np.ndarray, "clauses"]:
-        """The clauses on which any of the words has a weight that is not inferred."""
-        found = np.zeros(self.rows.shape[1], bool)
+    def grounds(self, ids: Ids) -> Grounds:
+        """What the words' weights on each clause rest on, taken together."""
+        observed = np.zeros(self.rows.shape[1], bool)
+        seen = None if self.seen is None else np.zeros(self.rows.shape[1], self.seen.dtype)
         for word in ids:
             places = np.arange(self.rows.indptr[word], self.rows.indptr[word + 1])
-            found[self.rows.indices[places[~self.is_inferred(places)]]] = True
-        return found
+            clauses = self.rows.indices[places]
+            observed[clauses] |= ~self.is_inferred(places)
+            if seen is not None and self.seen is not None:
+                seen[clauses] |= self.seen[places]
+        return Grounds(observed, seen)
+
+    def seen_rows(self) -> "scipy.sparse.csr_array":
+        """`seen`, as a matrix with the entries of `rows`."""
+        return scipy.sparse.csr_array(
+            (self.seen, self.rows.indices, self.rows.indptr), self.rows.shape
+        )
 
     def signed(self) -> "scipy.sparse.csr_array":
         """A copy of `rows` in which inferred weights are negative, as `to_arrays` takes them."""
@@ -95,6 +115,23 @@ class WeightTable:
         for row, word in zip(found, ids, strict=True):
             row.put(*self._row(word))
         return found
+
+    def dense_columns(self, clauses: Ids, words: int) -> Float[np.ndarray, "clauses words"]:
+        """Those columns, as far as that many words."""
+        starts, ids = self.columns.indptr, self.columns.indices
+        found = np.zeros((len(clauses), min(words, self.rows.shape[0])), np.float32)
+        for row, clause in zip(found, clauses, strict=True):
+            own = ids[starts[clause] : starts[clause + 1]]
+            own = own[: own.searchsorted(own.dtype.type(len(row)))]
+            row[own] = self.columns.data[starts[clause] : starts[clause] + len(own)]
+        return found
+
+    @functools.cached_property
+    def mean_row(self) -> Float[np.ndarray, "clauses"]:
+        """The mean of some unit rows, which are evenly spread over the most frequent words."""
+        count = min(self.rows.shape[0], _MEAN_AMONG)
+        ids = np.arange(0, count, count // _MEAN_ROWS + 1)
+        return self.scales[ids] @ self.rows[ids] / len(ids)
 
     def paired(self, first: Ids, second: Ids) -> Float[np.ndarray, "ids"]:
         """The cosine of `first[n]` and `second[n]`, for each n."""

@@ -13,6 +13,8 @@ from ml_collections import config_flags
 from wordbase.commands.shell import Command, on_sigterm
 from wordbase.errors import InputError
 from wordbase.models.base import WordModel
+from wordbase.queries import rows
+from wordbase.queries.display import Displayed
 from wordbase.training.settings import RunSettings
 
 Load = Callable[[str], Any]
@@ -20,6 +22,20 @@ Load = Callable[[str], Any]
 
 def define_json(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("json", False, "Print JSON.", flag_values=values)
+
+
+def define_formats(values: flags.FlagValues) -> None:
+    define_json(values)
+    flags.DEFINE_bool("csv", False, "Print CSV, with all the rows.", flag_values=values)
+    flags.mark_bool_flags_as_mutual_exclusive(["json", "csv"], flag_values=values)
+
+
+def show(values: flags.FlagValues, found: Displayed) -> None:
+    """Prints a result as the flags of `define_formats` and `define_topn` ask."""
+    if values.csv:
+        print(rows.as_csv(found.to_rows()), end="")
+    else:
+        print(json.dumps(found.to_json()) if values.json else found.text(values.topn))
 
 
 def define_topn(values: flags.FlagValues, what: str) -> None:

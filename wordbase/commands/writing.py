@@ -15,6 +15,8 @@ from wordbase.text import prepared
 from wordbase.text.formats.detection import FORMATS
 from wordbase.text.settings import DOCUMENTS, ReadingSettings
 
+_PICTURES = (".png", ".svg", ".pdf", ".jpg")
+
 
 def _define_overwrite(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("overwrite", False, "Replace the file if it exists.", flag_values=values)
@@ -91,6 +93,22 @@ def export_command(load: Load, example: str, formats: Sequence[str] = ()) -> Com
     return Command("export", summary, "MODEL OUTPUT", f"runs/wiki {example}", define, run)
 
 
+def define_picture(values: flags.FlagValues, purpose: str, *, required: bool) -> None:
+    text = f"{purpose}: {', '.join(_PICTURES)}."
+    flags.DEFINE_string("output", None, text, required=required, flag_values=values)
+    _define_overwrite(values)
+
+
+def save_picture(values: flags.FlagValues, draw: Callable[[], Any]) -> Path:
+    """Draws only once it is known that the file can be written."""
+    output = Path(values.output).expanduser()
+    if output.suffix.lower() not in _PICTURES:
+        raise InputError(f"--output must end in one of {', '.join(_PICTURES)}.")
+    with atomic.writing(output, values.overwrite) as partial:
+        draw().savefig(partial, dpi=130)
+    return output
+
+
 def plot_command(
     summary: str,
     arguments: str,
@@ -99,21 +117,13 @@ def plot_command(
     define_own: Callable[[flags.FlagValues], None] = lambda _: None,
 ) -> Command:
     """`draw` turns the flags and the arguments into a figure."""
-    suffixes = (".png", ".svg", ".pdf", ".jpg")
 
     def define(values: flags.FlagValues, _: Sequence[str]) -> None:
-        text = f"The picture to write: {', '.join(suffixes)}."
-        flags.DEFINE_string("output", None, text, required=True, flag_values=values)
         define_own(values)
-        _define_overwrite(values)
+        define_picture(values, "The picture to write", required=True)
 
     def run(values: flags.FlagValues, *given: str) -> None:
-        output = Path(values.output).expanduser()
-        if output.suffix.lower() not in suffixes:
-            raise InputError(f"--output must end in one of {', '.join(suffixes)}.")
-        with atomic.writing(output, values.overwrite) as partial:
-            draw(values, *given).savefig(partial, dpi=130)
-        print(f"Saved {output}.")
+        print(f"Saved {save_picture(values, lambda: draw(values, *given))}.")
 
     return Command("plot", summary, arguments, example, define, run)
 

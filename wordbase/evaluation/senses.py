@@ -41,7 +41,7 @@ def score(model: Embedding, uses: Mapping[str, Uses], peers: Sequence[Embedding]
     if not isinstance(model, Disambiguator):
         raise InputError(
             f"{model!r:.60} cannot say which sense a sentence uses, so it has no sense score. "
-            "Score a FIRE model, or leave out `senses`."
+            "Score a model of tmjax or firejax, or leave out `senses`."
         )
     words = sorted(known(uses, [model, *peers]))
     assigned = [model.senses_of(resolve_case(model, word), uses[word].sentences) for word in words]

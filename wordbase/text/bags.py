@@ -2,15 +2,26 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import scipy
+from jaxtyping import Int, Integer
 
 from wordbase.errors import InputError, as_list
 from wordbase.text.formats import markup
+from wordbase.text.tokenizer import INITIAL_PATTERN, SENTENCE_END_PATTERN, compiled
 from wordbase.text.vocabulary import Vocabulary
 
 Text = str | Iterable[str]  # A string, or its tokens.
+
+
+class Encoded(NamedTuple):
+    """Some texts' known words in order, and where each sentence and each text ends among them."""
+
+    ids: Integer[np.ndarray, "tokens"]
+    sentence_ends: Int[np.ndarray, "sentences"]
+    ends: Int[np.ndarray, "texts"]
 
 
 def as_texts(texts: Iterable[Text]) -> list[Text]:
@@ -45,12 +56,41 @@ def sequences(texts: Iterable[Text], vocabulary: Vocabulary) -> "scipy.sparse.cs
 
     A string is split into the vocabulary's words, and unknown words are left out.
     """
-    tokens = [_tokens(number, text, vocabulary) for number, text in enumerate(as_texts(texts))]
-    ids = vocabulary.ids_or(itertools.chain.from_iterable(tokens), default=-1)
+    tokens, bounds = _all_tokens(texts, vocabulary)
+    ids = vocabulary.ids_or(tokens, default=-1)
     is_known = np.flatnonzero(ids >= 0)
-    starts = np.searchsorted(is_known, [0, *itertools.accumulate(map(len, tokens))])
+    starts = np.searchsorted(is_known, bounds)
     layout = (np.ones(len(is_known)), np.int32(ids[is_known]), np.int32(starts))
-    return scipy.sparse.csr_array(layout, (len(tokens), len(vocabulary)))
+    return scipy.sparse.csr_array(layout, (len(bounds) - 1, len(vocabulary)))
+
+
+def encode(texts: Iterable[Text], vocabulary: Vocabulary) -> Encoded:
+    """The ids of `sequences`, with the ends of the sentences too."""
+    tokens, bounds = _all_tokens(texts, vocabulary)
+    ids = vocabulary.ids_or(tokens, default=-1)
+    is_end, is_initial = compiled(SENTENCE_END_PATTERN).match, compiled(INITIAL_PATTERN).match
+    stops = [
+        at
+        for at in np.flatnonzero(ids < 0).tolist()
+        if tokens[at] == "\n" or (is_end(tokens[at]) and not (at and is_initial(tokens[at - 1])))
+    ]
+    is_known = np.flatnonzero(ids >= 0)
+    ends = (np.searchsorted(is_known, each) for each in (sorted(stops + bounds[1:]), bounds[1:]))
+    return Encoded(ids[is_known], *ends)
+
+
+def unknown(text: Text, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """The distinct words of a text that `sequences` leaves out, as they are written."""
+    tokens = dict.fromkeys(_all_tokens([text], vocabulary)[0])
+    return tuple(each for each in tokens if each not in vocabulary and any(map(str.isalnum, each)))
+
+
+def _all_tokens(texts: Iterable[Text], vocabulary: Vocabulary) -> tuple[list[str], list[int]]:
+    """The tokens of one text after another, and where each text starts and the last ends."""
+    gap = [""] * vocabulary.tokenizer.phrases  # So that no phrase spans two texts.
+    each = [_tokens(number, text, vocabulary) + gap for number, text in enumerate(as_texts(texts))]
+    tokens = vocabulary.with_phrases(list(itertools.chain.from_iterable(each)))
+    return tokens, [0, *itertools.accumulate(map(len, each))]
 
 
 def _tokens(number: int, item: object, vocabulary: Vocabulary) -> list[str]:

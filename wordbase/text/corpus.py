@@ -56,10 +56,14 @@ class Corpus:
             f"{len(self.vocabulary):,} words in {self.contexts:,} contexts"
         ) + "".join(f"; {note}: {count:,}" for note, count in self.notes.items())
 
+    def blocks(self) -> Iterator[tuple[int, int]]:
+        """Ranges of contexts, each with few enough tokens to work on at once."""
+        firsts = np.searchsorted(self.offsets, range(0, len(self.tokens), spooling.CHUNK))
+        return itertools.pairwise(np.unique([*firsts, self.contexts]).tolist())
+
     def contexts_by_word(self) -> Iterator["scipy.sparse.csc_array"]:
         """Contexts by words, a block of contexts at a time: which hold each word, in order."""
-        firsts = np.searchsorted(self.offsets, range(0, len(self.tokens), spooling.CHUNK))
-        for first, last in itertools.pairwise(np.unique([*firsts, self.contexts])):
+        for first, last in self.blocks():
             offsets = self.offsets[first : last + 1]
             tokens = self.tokens[offsets[0] : offsets[-1]].astype(np.int32)
             layout = (np.ones(len(tokens), bool), tokens, np.int32(offsets - offsets[0]))

@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,8 @@ import polars as pl
 from jaxtyping import Int, Integer
 
 from wordbase.errors import InputError
+from wordbase.text import joining
+from wordbase.text.bags import Encoded
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.scanning import Scan, in_threads, scan
 from wordbase.text.settings import TextSettings
@@ -50,37 +52,55 @@ def prepare(
     tokenizer = tokenizer or settings.tokenizer
     if scanned.is_split:
         tokenizer = dataclasses.replace(tokenizer, version=1)
-    required = [*map(tokenizer.normalize, settings.required_words), *known]
+    given = settings.phrases if isinstance(settings.phrases, tuple) else ()
+    named = [*settings.required_words, *(each for each in given if " " not in each)]
+    required = [*map(tokenizer.normalize, named), *known]
     stopped = StopWords(settings.stop_words, tokenizer.lowercase)
     tokens = split(scanned.chunks, tokenizer, [*required, *stopped.compounds(scanned.chunks)])
+    if tokenizer.phrases:
+        scanned, tokens, phrases = joining.join(scanned, tokens, tokenizer, settings, required)
+        required += phrases
     counts = scanned.counts @ tokens.of_chunks
     counted = (
         pl.DataFrame({"word": tokens.words, "count": counts, "is_ready": tokens.is_ready})
-        .filter(pl.col("word") != "")
+        .filter(pl.col("word") != "", pl.col("count") > 0)
         .group_by("word")
         .agg(pl.col("count").sum(), pl.col("is_ready").all())
     )
-    _refuse_phrases(settings.keep_words, counted)
+    if not tokenizer.phrases:
+        _refuse_phrases(settings.keep_words, counted)
     words, counts = _choose_words(counted, settings, required, stopped)
     vocabulary = Vocabulary(words, counts, tokenizer)
     ids, sentence_ends, document_ends = _renumber(scanned, tokens, vocabulary)
-    ends = sentence_ends if settings.context == "sentence" else document_ends
+    ends = _without_empty(sentence_ends if settings.context == "sentence" else document_ends)
     return Corpus(
         vocabulary=vocabulary,
         tokens=ids,
         offsets=_split_long(ends, settings.max_context),
-        documents=len(document_ends),
+        documents=len(_without_empty(document_ends)),
         tokens_read=int(counted["count"].sum()),
         notes=scanned.notes,
     )
+
+
+def encode(texts: Iterable[str | list[str]], vocabulary: Vocabulary) -> Encoded:
+    """`bags.encode` for much text, by the code that reads a corpus. No text may be empty."""
+    tokenizer = vocabulary.tokenizer
+    settings = TextSettings(pretokenized=tokenizer.pretokenized)
+    scanned = scan(iter(texts), settings, skip=None, progress=False)
+    unusual = [word for word in vocabulary.words if not (word.isascii() and word.isalpha())]
+    tokens = split(scanned.chunks, tokenizer, unusual)
+    if tokenizer.phrases:
+        scanned, tokens, _ = joining.join(scanned, tokens, tokenizer, settings, unusual)
+    return _renumber(scanned, tokens, vocabulary)
 
 
 def _refuse_phrases(keep_words: Collection[str], counted: pl.DataFrame) -> None:
     phrase = next((word for word in keep_words if len(word.split()) > 1), None)
     if phrase and not counted["is_ready"].any():
         raise InputError(
-            f"Cannot keep {phrase!r:.60}, because no word of a text has a space in it. Join its "
-            "words with an underscore, there and in the text, or pass token lists."
+            f"Cannot keep {phrase!r:.60}, because no word of a text has a space in it. Train "
+            "with it among the `phrases`, or pass token lists."
         )
 
 
@@ -111,12 +131,7 @@ def _choose_words(
     return tuple(chosen["word"]), tuple(chosen["count"])
 
 
-def _renumber(
-    scanned: Scan, tokens: Tokens, vocabulary: Vocabulary
-) -> tuple[
-    Integer[np.ndarray, "tokens"], Int[np.ndarray, "sentences"], Int[np.ndarray, "documents"]
-]:
-    """Returns the word ids, and where each sentence and each document ends among them."""
+def _renumber(scanned: Scan, tokens: Tokens, vocabulary: Vocabulary) -> Encoded:
     outside = len(vocabulary)
     word_id = tokens.words.replace_strict(vocabulary.words, range(outside), default=outside)
     word_ids = word_id.to_numpy().astype(np.min_scalar_type(outside))
@@ -139,12 +154,11 @@ def _renumber(
         sentence_ends.append(len(spool) + sentences)
         document_ends.append(len(spool) + documents)
         spool.append(ids)
-    return spool.finish(), _without_empty(sentence_ends), _without_empty(document_ends)
+    return Encoded(spool.finish(), np.concatenate(sentence_ends), np.concatenate(document_ends))
 
 
-def _without_empty(ends: list[Int[np.ndarray, "_"]]) -> Int[np.ndarray, "spans"]:
-    joined = np.concatenate([[0], *ends], dtype=np.int64)
-    return joined[1:][joined[1:] > joined[:-1]]
+def _without_empty(ends: Int[np.ndarray, "ends"]) -> Int[np.ndarray, "spans"]:
+    return ends[np.diff(ends, prepend=0) > 0]
 
 
 def _split_long(ends: Int[np.ndarray, "spans"], limit: int) -> Int[np.ndarray, "context_bounds"]:

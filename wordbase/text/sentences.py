@@ -1,30 +1,49 @@
-"""A corpus as sentences to show to people."""
+"""Splits a document into sentences to quote.
 
-import collections
-import os
-from collections.abc import Iterator
-from pathlib import Path
+Where a stop is in doubt it ends no sentence, since two sentences read better than half of one.
+"""
 
-from wordbase.files import storage
-from wordbase.text import sources
-from wordbase.text.corpus import Corpus, Source
-from wordbase.text.settings import ReadingSettings
-from wordbase.text.tokenizer import PARAGRAPH_END, STOP_PATTERN, compiled
+import itertools
+from typing import NamedTuple
 
-_PIECE = r"(?m)\S[^\n]{0,240}(?:[^\S\n]|$)"  # A longer sentence is cut between words.
-# A stop after a capital is taken for an initial's.
-_END = rf"(?<!\p{{Lu}}){STOP_PATTERN}\K|{PARAGRAPH_END}"
+from wordbase.text.tokenizer import PARAGRAPH_END, compiled
+
+LONGEST = 1_000  # Characters. Text without a stop for that long is quoted in pieces.
+_CLOSERS = r"""[\p{Pe}\p{Pf}\p{Pi}"']*"""
+# As in "J. Smith", "Dr. Lung", "e.g. Paris" and "Roe v. Wade".
+_ABBREVIATED = r"(?<!(?:\b\p{Lu}\p{Ll}{0,2}|\b\p{L}|\b(?:vs|cf|ca|al|Prof|Capt))\.)"
+_STOP = rf"[.!?…؟।॥。！？]{_ABBREVIATED}{_CLOSERS}\s+"
+_BREAK = rf"[{PARAGRAPH_END}\n](?:(?<={PARAGRAPH_END})|[^\S\n]*\n)\s*"
+_PIECE = r"\S(?s:.){0,240}(?=\s|$)|\S{1,240}"
 
 
-def read(source: Source | Corpus, settings: ReadingSettings) -> Iterator[list[str]]:
-    """Yields batches of sentences. A prepared corpus or a work folder has only their words."""
-    if isinstance(source, str | os.PathLike) and storage.is_run(Path(source).expanduser()):
-        source = Corpus.of_run(Path(source).expanduser())
-    if isinstance(source, Corpus):
-        texts = (f"{text}\n" for text in source.texts())
-    else:
-        found = sources.read(source, settings, collections.Counter())
-        texts = (text if isinstance(text, str) else " ".join(text) for _, text in found)
-    for batch in sources.batches(texts, sources.BLOCK_CHARACTERS):
-        lines = compiled(_END).sub("\n", "".join(batch))
-        yield [piece.strip() for piece in compiled(_PIECE).findall(lines)]
+class Span(NamedTuple):
+    """Where a sentence is in its text. It is not whole if it is a piece of a longer one."""
+
+    start: int
+    stop: int
+    is_whole: bool
+
+
+def ends(text: str) -> list[int]:
+    """Where each sentence but the first starts. If the text has capitals, one starts with them."""
+    before_capital = "" if text.islower() else r"(?![\p{Ll}\s])"
+    return [found.end() for found in compiled(f"{_STOP}{before_capital}|{_BREAK}").finditer(text)]
+
+
+def spans(text: str) -> list[Span]:
+    """The sentences of a text, without the space around them.
+
+    >>> text = "Dr. J. Lung came, e.g. on foot. He left!"
+    >>> [text[start:stop] for start, stop, _ in spans(text)]
+    ['Dr. J. Lung came, e.g. on foot.', 'He left!']
+    """
+    found = []
+    for start, stop in itertools.pairwise([0, *ends(text), len(text)]):
+        if stop - start > LONGEST:
+            pieces = compiled(_PIECE).finditer(text, start, stop)
+            found += [Span(piece.start(), piece.end(), False) for piece in pieces]
+        elif bare := (sentence := text[start:stop]).strip():
+            first = start + sentence.index(bare[0])
+            found.append(Span(first, first + len(bare), True))
+    return found

@@ -4,7 +4,7 @@ import dataclasses
 import numbers
 
 from wordbase.files import streams
-from wordbase.settings import Settings, Words, one_of, within
+from wordbase.settings import Phrases, Settings, Words, one_of, within
 from wordbase.text.formats.detection import FORMATS
 from wordbase.text.tokenizer import Tokenizer
 
@@ -48,6 +48,8 @@ class TextSettings(ReadingSettings):
       min_count: How often a word must occur to be kept.
       stop_words: Words to leave out: a list or a file.
       keep_words: Words to keep however rare they are: a list or a file.
+      phrases: Whether `New York` and `interest rate` are single words. True finds them from the
+        counts. Or give them as a list, or as a file with one on each line.
       context: What two words must share to count as near each other: a "document" or a "sentence".
       max_context: A context with more words than this is cut into equal parts.
     """
@@ -59,12 +61,15 @@ class TextSettings(ReadingSettings):
     min_count: int = within(1, default=5)
     stop_words: Words = ()
     keep_words: Words = ()
+    phrases: Phrases = None
     context: str = one_of("sentence", "document")
     max_context: int = within(2, 100_000, default=64)
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.lowercase, self.pretokenized, self.numbers)
+        return Tokenizer(
+            self.lowercase, self.pretokenized, self.numbers, phrases=bool(self.phrases)
+        )
 
     @property
     def required_words(self) -> Words:

@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -28,6 +29,21 @@ _ABOUT_THE_DATA = re.compile(
 
 Content = str | list[str]  # Text that ends between words, or ready tokens.
 Notes = collections.Counter[str]  # What was skipped or changed on the way, and how often.
+Place = tuple[int, int, list[str]]
+
+
+class Lines(NamedTuple):
+    """A plain text file, and the `width` at which it is wrapped, or None if it is not."""
+
+    text: streams.Text
+    width: float | None
+
+
+class Items(NamedTuple):
+    """Numbered documents, each of which is called a `unit`: an item, a row or a paragraph."""
+
+    unit: str
+    texts: Iterator[tuple[int, Content]]
 
 
 class Piece(NamedTuple):
@@ -36,7 +52,7 @@ class Piece(NamedTuple):
     Sorting by `place` puts an archive's members in name order, whatever order it stores them in.
     """
 
-    place: tuple[int, int, list[str]]
+    place: Place
     content: Content
 
 
@@ -67,17 +83,17 @@ def _refuse_too_long(name: str, length: int) -> None:
         raise InputError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Use a part.")
 
 
-def _pieces(
-    source: Source, settings: ReadingSettings, notes: Notes, skip: Path | None
-) -> Iterator[Piece]:
+def inputs(
+    source: Source, settings: ReadingSettings, notes: Notes, skip: Path | None = None
+) -> Iterator[tuple[Place, streams.File | Items]]:
+    """Yields each open file of a source, and each run of strings or token lists in it."""
     if isinstance(source, str | os.PathLike):
         source = [Path(source)]
     _check_collection(source)
     runs = itertools.groupby(enumerate(source), key=lambda item: isinstance(item[1], os.PathLike))
     for group, (are_paths, items) in enumerate(runs):
         if not are_paths:
-            texts = _documents(items, "Item {} of the corpus", notes)
-            yield from (Piece((group, 0, []), content) for content in texts)
+            yield (group, 0, []), Items("item", _checked(items, "Item {} of the corpus", notes))
             continue
         paths = [Path(path).expanduser() for _, path in items]  # type: ignore[arg-type]
         for path in paths:
@@ -87,26 +103,12 @@ def _pieces(
                 is_named = file.name == str(path)
                 if settings.text_column and not is_named and _ABOUT_THE_DATA.search(file.name):
                     notes["files skipped that are not tables"] += 1
-                    continue
-                place = (group, number, file.name.split("/"))
-                with streams.reading(file.name):
-                    yield from (Piece(place, each) for each in _file(file, settings, notes))
+                else:
+                    yield (group, number, file.name.split("/")), file
 
 
-def _file(file: streams.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
-    contents = _contents(file, settings, notes)
-    if settings.document != "file":
-        yield from contents
-    else:
-        for content in contents:
-            if isinstance(content, str):
-                yield content.replace(DOCUMENT_END, f" {PARAGRAPH_END} ")
-            else:
-                yield [token for token in content if token != DOCUMENT_END]
-        yield DOCUMENT_END
-
-
-def _contents(file: streams.File, settings: ReadingSettings, notes: Notes) -> Iterator[Content]:
+def parse(file: streams.File, settings: ReadingSettings, notes: Notes) -> Lines | Items:
+    """Reads a file by its format. What it returns must be used under `streams.reading`."""
     columns, suffix = {"text_column": settings.text_column}, file.suffix
     if (settings.format or detection.BY_SUFFIX.get(suffix)) == "parquet":
         rows = tables.parquet_rows(file, columns)
@@ -115,25 +117,62 @@ def _contents(file: streams.File, settings: ReadingSettings, notes: Notes) -> It
         text = file.text(settings.encoding)
         format = settings.format or detection.detect(suffix, text, bool(settings.text_column))
         if format == "text":
-            return _plain(text, settings.document, notes)
+            return Lines(text, _wrapping(text, settings.document, notes))
         if format in markup.READERS:
-            return _joined(filter(str.strip, markup.READERS[format](text)))
+            paragraphs = (each for each in markup.READERS[format](text) if each.strip())
+            return Items("paragraph", enumerate(paragraphs, start=1))
         rows = tables.text_rows(text, format, columns)
     cells = ((number, cell) for number, [cell] in enumerate(rows, start=1))
     name = f"{file.name}, column {settings.text_column!r}".replace("{", "{{").replace("}", "}}")
-    return _documents(cells, f"Row {{}} of {name}", notes)
+    return Items("row", _checked(cells, f"Row {{}} of {name}", notes))
 
 
-def _plain(text: streams.Text, document: str | None, notes: Notes) -> Iterator[str]:
-    width = None
-    if document == "paragraph":
-        width = float("inf")
-    elif document != "line" and (width := wrapping.width(text.head)):
+def _wrapping(text: streams.Text, document: str | None, notes: Notes) -> float | None:
+    if document in ("line", "paragraph"):
+        return None if document == "line" else math.inf
+    if width := wrapping.width(text.head):
         notes["hard-wrapped files unwrapped"] += 1
-    if width:
-        pieces = map("".join, batches(wrapping.unwrapped(text.lines(), width), BLOCK_CHARACTERS))
-        return _cut_between_words(pieces, DOCUMENT_END)
-    return _cut_between_words(text.pieces(BLOCK_CHARACTERS), DOCUMENT_END)
+    return width
+
+
+def _pieces(
+    source: Source, settings: ReadingSettings, notes: Notes, skip: Path | None
+) -> Iterator[Piece]:
+    for place, found in inputs(source, settings, notes, skip):
+        if isinstance(found, Items):
+            yield from (Piece(place, each) for each in _contents(found))
+            continue
+        with streams.reading(found.name):
+            contents = _contents(parse(found, settings, notes))
+            if settings.document == "file":
+                contents = _as_one_document(contents)
+            yield from (Piece(place, each) for each in contents)
+
+
+def _as_one_document(contents: Iterable[Content]) -> Iterator[Content]:
+    for content in contents:
+        if isinstance(content, str):
+            yield content.replace(DOCUMENT_END, f" {PARAGRAPH_END} ")
+        else:
+            yield [token for token in content if token != DOCUMENT_END]
+    yield DOCUMENT_END
+
+
+def _contents(found: Lines | Items) -> Iterator[Content]:
+    if isinstance(found, Lines):
+        pieces = found.text.pieces(BLOCK_CHARACTERS)
+        if found.width:
+            unwrapped = wrapping.unwrapped(found.text.lines(), found.width)
+            pieces = map("".join, batches(unwrapped, BLOCK_CHARACTERS))
+        yield from _cut_between_words(pieces, DOCUMENT_END)
+        return
+    for are_strings, alike in itertools.groupby(found.texts, lambda each: isinstance(each[1], str)):
+        texts: Iterator[Any] = (text for _, text in alike)
+        if are_strings:
+            yield from _joined(texts)
+        else:
+            for batch in batches(texts, BLOCK_CHARACTERS // 8):
+                yield list(itertools.chain.from_iterable(map(_closed, batch)))
 
 
 def _cut_between_words(pieces: Iterable[str], end: str = "") -> Iterator[str]:
@@ -147,7 +186,9 @@ def _cut_between_words(pieces: Iterable[str], end: str = "") -> Iterator[str]:
     yield text + end
 
 
-def _documents(items: Iterable[tuple[int, object]], name: str, notes: Notes) -> Iterator[Content]:
+def _checked(
+    items: Iterable[tuple[int, object]], name: str, notes: Notes
+) -> Iterator[tuple[int, Content]]:
     """From numbered strings and token lists. `name` makes a number into a place, for messages."""
 
     def present() -> Iterator[tuple[int, Content]]:
@@ -159,12 +200,12 @@ def _documents(items: Iterable[tuple[int, object]], name: str, notes: Notes) -> 
 
     for are_strings, alike in itertools.groupby(present(), lambda each: isinstance(each[1], str)):
         if are_strings:
-            yield from _joined(markup.prose(text) for _, text in alike)  # type: ignore[arg-type]
+            yield from ((number, markup.prose(text)) for number, text in alike)  # type: ignore[arg-type]
             continue
         lists = batches(alike, BLOCK_CHARACTERS // 8, lambda each: len(each[1]))
         for at, batch in enumerate(lists):
             _refuse_unsplit(batch, name, is_first=not at)
-            yield list(itertools.chain.from_iterable(_closed(tokens) for _, tokens in batch))
+            yield from batch
 
 
 def _closed(tokens: list[str]) -> list[str]:

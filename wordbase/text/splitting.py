@@ -22,12 +22,14 @@ class Tokens:
 
     Attributes:
       of_chunks: chunks by tokens, where each row lists the chunk's tokens in order.
-      words: each token's normal spelling, or "" for what is not a word.
+      spellings: each token's normal spelling.
+      words: the same, but "" for what is not a word.
       is_ready: whether it came as a token, and not in raw text.
       is_initial: whether it is one capital, so that a stop after it ends no sentence.
     """
 
     of_chunks: "scipy.sparse.csr_array"
+    spellings: pl.Series
     words: pl.Series
     is_ready: Bool[np.ndarray, "tokens"]
     is_initial: Bool[np.ndarray, "tokens"]
@@ -48,16 +50,18 @@ def split(chunks: pl.Series, tokenizer: Tokenizer, whole: Collection[str]) -> To
     ends_document = raw == patterns.DOCUMENT_END
     ends_sentence = ends_document | raw.str.contains(patterns.SENTENCE_END_PATTERN)
     is_ready = raw.str.starts_with(READY) | tokenizer.pretokenized
-    normalized = raw.str.strip_prefix(READY).set(ends_sentence, "")
-    words = normalized.str.to_lowercase() if tokenizer.lowercase else normalized.clone()
-    unusual = normalized.str.contains("[^A-Za-z0-9]").arg_true()
-    words.scatter(unusual, [tokenizer.normalize(token) for token in normalized[unusual].to_list()])
-    if not tokenizer.numbers:
-        is_number = ~is_ready & raw.str.contains(patterns.NUMBER_PATTERN)
-        words = words.set(is_number & ~words.is_in(list(map(tokenizer.normalize, whole))), "")
+    written = raw.str.strip_prefix(READY)
+    spellings = written.str.to_lowercase() if tokenizer.lowercase else written.clone()
+    unusual = written.str.contains("[^A-Za-z0-9]").arg_true()
+    spellings.scatter(unusual, list(map(tokenizer.normalize, written[unusual].to_list())))
+    is_dropped = raw.str.contains(patterns.NUMBER_PATTERN) & (not tokenizer.numbers)
+    if tokenizer.phrases:
+        is_dropped |= ~raw.str.contains(f"^(?:{tokenizer.word_pattern})")
+    is_dropped &= ~is_ready & ~spellings.is_in(list(map(tokenizer.normalize, whole)))
+    words = spellings.set(ends_sentence | is_dropped, "")
     is_initial = ~is_ready & raw.str.contains(patterns.INITIAL_PATTERN)
     kinds = (kind.to_numpy() for kind in (is_ready, is_initial, ends_sentence, ends_document))
-    return Tokens(scipy.sparse.csr_array(layout, (len(chunks), len(raw))), words, *kinds)
+    return Tokens(scipy.sparse.csr_array(layout, (len(chunks), len(raw))), spellings, words, *kinds)
 
 
 def _token_lists(chunks: pl.Series, tokenizer: Tokenizer, splitter: Splitter) -> pl.Series:

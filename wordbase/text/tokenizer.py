@@ -62,12 +62,15 @@ class Tokenizer:
       pretokenized: whether text is already one sentence a line, with spaces between tokens.
       numbers: whether numbers in raw text are words.
       version: of the rules. Those of version 1 read the corpora and the models of format 1.
+      phrases: whether tokens are joined into the words that have spaces in them. Each mark of
+        punctuation is then a token too, so that no phrase is found across one.
     """
 
     lowercase: bool = True
     pretokenized: bool = False
     numbers: bool = False
     version: int = 2
+    phrases: bool = False
 
     @property
     def word_pattern(self) -> str:
@@ -77,7 +80,7 @@ class Tokenizer:
     def pattern(self) -> str:
         """Matches each word, sentence end and document end of text that is `clean`."""
         words = r"\S+" if self.pretokenized else f"{self.word_pattern}|{STOP_PATTERN}"
-        return f"{words}|{DOCUMENT_END}|{PARAGRAPH_END}"
+        return f"{words}|{DOCUMENT_END}|{PARAGRAPH_END}" + r"|\S" * self.phrases
 
     def clean(self, text: str) -> str:
         """Raw text as it is split: in its normal spelling, but with its capitals.
@@ -102,7 +105,7 @@ class Tokenizer:
         token = self._normalize_unicode(token)
         if self.lowercase:  # Lower case keeps the dot of the Turkish İ as a mark of its own.
             token = token.lower() if self.version == 1 else token.lower().replace("i\u0307", "i")
-        return token.strip()
+        return " ".join(token.split()) if self.phrases else token.strip()
 
     def _normalize_unicode(self, text: str) -> str:
         if text.isascii() and "`" not in text:
@@ -127,6 +130,8 @@ class Splitter:
     def __init__(self, tokenizer: Tokenizer, words: Iterable[str] = ()) -> None:
         self._tokenizer = tokenizer
         unusual = (word for word in words if not (word.isascii() and word.isalpha()))
+        if tokenizer.phrases:  # `phrases.Matcher` joins those from the tokens.
+            unusual = (word for word in unusual if " " not in word)
         normalized = map(tokenizer.normalize, unusual if tokenizer.version > 1 else ())
         self.compounds = {word for word in normalized if word and not self._is_word(word)}
         self._lengths: dict[str, set[int]] = {}  # Of the compounds that begin with each piece.
@@ -165,5 +170,5 @@ class Splitter:
                     yield word.rstrip()
                     break
             else:
-                if piece.lastgroup:
+                if piece.lastgroup or self._tokenizer.phrases:
                     yield piece[0]

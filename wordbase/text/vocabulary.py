@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from wordbase.errors import UnknownWordError, as_list
+from wordbase.text.phrases import Matcher
 from wordbase.text.tokenizer import Splitter, Tokenizer
 
 _SIF = 1e-3
@@ -53,6 +54,15 @@ class Vocabulary:
         whole = (word for word in self.words if not (word[-1:] == "." and word[:-1] in self._ids))
         return Splitter(self.tokenizer, whole)
 
+    @functools.cached_property
+    def _matcher(self) -> Matcher:
+        phrases = [word for word in self.words if " " in word]
+        return Matcher(phrases, self.tokenizer, list(self.splitter.compounds))
+
+    def with_phrases(self, tokens: list[str]) -> list[str]:
+        """The tokens, with each phrase in place of its first one, and "" for its others."""
+        return self._matcher.joined(tokens) if self.tokenizer.phrases else tokens
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Leaves the caches out of a pickle."""
         return type(self), (self.words, self.counts, self.tokenizer, self.total)
@@ -89,8 +99,10 @@ class Vocabulary:
 
     def to_json(self) -> dict[str, Any]:
         tokenizer = dataclasses.asdict(self.tokenizer)
-        if self.tokenizer.version == 1:  # The fingerprints of format 1's runs do not name it.
+        if self.tokenizer.version == 1:  # The fingerprints of format 1's runs name neither.
             del tokenizer["version"]
+        if not self.tokenizer.phrases:
+            del tokenizer["phrases"]
         return {
             "tokenizer": tokenizer,
             "total": self.total,

@@ -81,7 +81,7 @@ def plan(
     if not isinstance(corpus, Corpus):
         size = len(old) + len(wanted) if wanted else len(old) + settings.vocab_size
         reading = dataclasses.replace(
-            settings, vocab_size=size, pretokenized=old.tokenizer.pretokenized
+            settings, vocab_size=size, pretokenized=old.tokenizer.pretokenized, phrases=None
         )
         corpus = prepare(corpus, reading, tokenizer=old.tokenizer, known=old.words)
     found, counts = corpus.vocabulary, np.array(corpus.vocabulary.counts)

@@ -11,6 +11,7 @@ from firejax.embedding import senses
 from firejax.embedding.phrases import Phrase
 from wordbase.queries.display import Displayed, Table
 from wordbase.queries.ranking import clusters, top_k
+from wordbase.queries.rows import Row
 
 
 class Rule(NamedTuple):
@@ -55,6 +56,13 @@ class PairExplanation(Displayed):
         rest = self.rest + sum(each.contribution for each in self.places[topn:])
         title = f"{self.first} and {self.second}: similarity {self.similarity:.3f}"
         return title, [Table("", ["adds", "place"], [*rows, [f"{rest:.3f}", "(elsewhere)"]])]
+
+    def to_rows(self) -> list[Row]:
+        named = [(", ".join(each.words), each.contribution) for each in self.places]
+        return [
+            {"first": self.first, "second": self.second, "place": place, "contribution": part}
+            for place, part in [*named, ("(elsewhere)", self.rest)]
+        ]
 
 
 def words_at(point: Float[np.ndarray, "dim"], besides: Phrase) -> tuple[str, ...]:

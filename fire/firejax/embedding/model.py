@@ -12,7 +12,7 @@ from firejax.embedding import explanations, scorers, senses, sentences
 from firejax.embedding.base import FieldModel
 from firejax.embedding.explanations import PairExplanation
 from firejax.embedding.phrases import Phrase
-from firejax.embedding.senses import Sense
+from firejax.embedding.senses import Senses
 from firejax.embedding.similarity import Calibration, RadialTable, open_table
 from firejax.settings import FireSettings
 from firejax.words import Tables
@@ -133,7 +133,7 @@ class Model(FieldModel):
         """
         return self[word].similarities()
 
-    def senses(self, word: "str | Phrase", topn: int = 10) -> list[Sense]:
+    def senses(self, word: "str | Phrase", topn: int = 10) -> Senses:
         """The senses of a word or a phrase.
 
         Args:

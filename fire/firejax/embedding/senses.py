@@ -10,6 +10,7 @@ from firejax.embedding import neighbor_groups
 from firejax.embedding.phrases import Phrase
 from firejax.embedding.similarity import RadialTable
 from wordbase.queries.ranking import check_topn, clusters, top_k
+from wordbase.queries.rows import Row, Tabular
 from wordbase.text import bags
 from wordbase.text.bags import Text
 
@@ -54,7 +55,18 @@ class Sense(list[str]):
         self.weight, self.locations = weight, locations
 
 
-def find(phrase: Phrase, topn: int) -> list[Sense]:
+class Senses(list[Sense], Tabular):
+    """A list of a word's senses, which can also be had as rows."""
+
+    def to_rows(self) -> list[Row]:
+        return [
+            {"sense": number, "weight": sense.weight, "word": word}
+            for number, sense in enumerate(self)
+            for word in sense
+        ]
+
+
+def find(phrase: Phrase, topn: int) -> Senses:
     """Each sense with up to `topn` words. For a radial field, the heaviest comes first."""
     model, topn = phrase.model, check_topn(topn)
     if isinstance(model.table, RadialTable):
@@ -69,10 +81,10 @@ def find(phrase: Phrase, topn: int) -> list[Sense]:
             for group in neighbor_groups.find(phrase)
         ]
     total = sum(weight for _, weight, _ in found)
-    return [
+    return Senses(
         Sense([model.words[at] for at in ids[:topn]], float(weight / total), locations)
         for ids, weight, locations in found
-    ]
+    )
 
 
 def used_in(phrase: Phrase, texts: Iterable[Text]) -> Int[np.ndarray, "texts"]:

@@ -73,6 +73,7 @@ def test_similarity_is_the_cosine(model):
 def test_a_word_without_a_positive_weight_is_like_nothing(model):
     assert model.similarity("nan", "heart") == 0
     assert model.most_similar("nan") == []
+    assert model.sense_of("nan", "heart") == model.explain_sense("nan", "heart").sense == 0
     assert model.explain("nan").clauses == model.explain("nan", "heart").clauses == ()
 
 
@@ -117,28 +118,33 @@ def test_a_conjunction_needs_all_its_words(model):
     assert (found.clause.number, found.firing_rate, found.sentences) == (1, None, ())
 
 
-def test_a_clauses_firing_rate_and_sentences(tm, tm_folder):
-    found = tm.explain_clause("tea", tm_folder, sentences=3)
+def test_a_clauses_firing_rate_and_sentences(tm, tm_folder, corpus_file):
+    found = tm.explain_clause("tea", corpus_file, sentences=3)
     matching = [text for text in planted.sentences() if set(text.split()) & set(found.clause.words)]
     assert found.firing_rate == len(matching) / 800
-    assert list(found.sentences) == list(dict.fromkeys(matching))[:3]
+    assert len(set(found.sentences) & set(matching)) == 3
+    assert found.quotes[0].line < 400 < found.quotes[-1].line
+    assert "nothing is quoted" in repr(tm.explain_clause("tea", tm_folder))
 
 
-def test_senses_part_a_words_topics():
+def test_senses_part_a_words_topics_and_a_text_picks_one():
     text = planted.sentences()
     text += [f"{each} bank" for number, each in enumerate(text) if number % 4 < 2]
-    senses = (
-        tmjax.train(
-            text,
-            stop_words=["the"],
-            literal_words=[word for topic in planted.TOPICS for word in topic],
-            progress=False,
-        )
-        .senses("bank")
-        .senses
-    )
-    groups = {frozenset(word for each in group for word in each.clause.words) for group in senses}
-    assert groups == set(map(frozenset, planted.TOPICS[:2]))
+    literals = [word for topic in planted.TOPICS for word in topic]
+    model = tmjax.train(text, stop_words=["the"], literal_words=literals, progress=False)
+    senses = model.senses("bank")
+    groups = [{word for each in group for word in each.clause.words} for group in senses]
+    assert sorted(map(sorted, groups)) == sorted(map(sorted, planted.TOPICS[:2]))
+    for own, near in zip(groups, senses.neighbors, strict=True):
+        assert set(near[:6]) == own
+    for word in ("tea", "boat"):
+        found = model.explain_sense("bank", f"A bank, a {word} and a zebra.")
+        assert word in groups[found.sense]
+        assert found.sense == model.sense_of("bank", ["bank", word])
+        [share] = found.shares.words
+        assert (share.word, found.shares.left_out) == (word, ("A", "a", "and", "zebra"))
+        assert share.share == pytest.approx(max(found.scores) - min(found.scores))
+    assert model.senses_of("bank", ["", "bank"]).tolist() == [0, 0]
 
 
 def test_explanations_keep_text_as_text():

@@ -12,6 +12,8 @@ from tmjax.paper import batched, boolean, counting, exact
 from tmjax.positions import MEMORIZED
 
 KEY = jax.random.key(0)
+# Compiling a step whole is much quicker than running it one operation at a time.
+BATCHED, EXACT = (jax.jit(each.step, static_argnums=4) for each in (batched, exact))
 
 
 def random_case(size, literals, clauses, density=0.5):
@@ -37,7 +39,9 @@ def always_update(key, seen, hyper):
 def test_counts_equal_the_exact_rules_feedback_against_frozen_clauses(size, literals, density):
     state, batch = random_case(size, literals, 13, density)
     keys, hyper = jax.random.split(KEY, size), Hyperparameters(5, 1.0, 2)  # s = 1 always forgets.
-    after, info = jax.vmap(lambda key, one: exact.update(key, state, one, hyper))(keys, batch)
+    after, info = jax.jit(jax.vmap(lambda key, one: exact.update(key, state, one, hyper)))(
+        keys, batch
+    )
     moves = np.asarray(after.memory, int) - np.asarray(state.memory)
 
     def choose(key, one, votes):
@@ -48,9 +52,13 @@ def test_counts_equal_the_exact_rules_feedback_against_frozen_clauses(size, lite
         )
         return paper_feedback(jax.random.split(key)[0], seen, hyper)
 
-    feedback = jax.vmap(choose)(keys, batch, info.votes)
-    events = counting.index_events(feedback, counting.presence(batch), batch.masked)
-    counts = counting.count(events, 0, literals)
+    @jax.jit
+    def count(batch):
+        feedback = jax.vmap(choose)(keys, batch, info.votes)
+        events = counting.index_events(feedback, counting.presence(batch), batch.masked)
+        return feedback, counting.count(events, 0, literals)
+
+    feedback, counts = count(batch)
     rejected = np.asarray(feedback.reject)[:, None]
     np.testing.assert_array_equal(counts.memorize, ((moves > 0) & ~rejected).sum(axis=0))
     np.testing.assert_array_equal(counts.forget, (moves < 0).sum(axis=0))
@@ -61,8 +69,8 @@ def test_counts_equal_the_exact_rules_feedback_against_frozen_clauses(size, lite
 def test_a_step_equals_the_exact_rule_while_no_literal_crosses():
     state, batch = random_case(40, 300, 13)
     hyper = Hyperparameters(5, 1.0)
-    ours, our_info = batched.step(KEY, state, batch, hyper, always_update)
-    theirs, their_info = exact.step(KEY, state, batch, hyper, always_update)
+    ours, our_info = BATCHED(KEY, state, batch, hyper, always_update)
+    theirs, their_info = EXACT(KEY, state, batch, hyper, always_update)
     assert (ours.memory != state.memory).any()
     jax.tree.map(np.testing.assert_array_equal, (ours, our_info), (theirs, their_info))
 
@@ -72,7 +80,7 @@ def test_forgetting_has_the_binomials_mean_and_variance():
     state = PaperState(jnp.full((literals, 1), 250, jnp.uint8), jnp.ones((size, 1), jnp.int32))
     absent = jnp.zeros((size, literals), bool)
     batch = Example(jnp.arange(size), jnp.full(size, literals), absent, jnp.ones(size, bool))
-    after, _ = batched.step(KEY, state, batch, Hyperparameters(5, 4.0), always_update)
+    after, _ = BATCHED(KEY, state, batch, Hyperparameters(5, 4.0), always_update)
     steps = 250 - np.asarray(after.memory, int)
     assert steps.mean() == pytest.approx(size / 4, abs=0.5)
     assert steps.var() == pytest.approx(size / 4 * 3 / 4, rel=0.1)
@@ -84,11 +92,11 @@ def test_only_the_leading_literal_is_admitted_and_the_order_is_kept():
     batch = Example(
         jnp.arange(size), jnp.full(size, 3), jnp.zeros((size, 3), bool), jnp.zeros(size, bool)
     )
-    after, _ = batched.step(KEY, state, batch, Hyperparameters(5, 4.0), always_update)
+    after, _ = BATCHED(KEY, state, batch, Hyperparameters(5, 4.0), always_update)
     assert after.memory[:, 0].tolist() == [128, 126, 121]
 
 
-@pytest.mark.parametrize("step", [batched.step, exact.step])
+@pytest.mark.parametrize("step", [BATCHED, EXACT])
 def test_padding_teaches_nothing(step):
     state, batch = random_case(8, 10, 5)
     padding = batch._replace(target=jnp.full(8, len(state.weights)))

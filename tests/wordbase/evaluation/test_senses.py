@@ -2,6 +2,7 @@ import pytest
 
 from wordbase.errors import InputError
 from wordbase.evaluation.suite import evaluate
+from wordbase.vectors.model import Vectors
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +20,7 @@ def test_the_index_is_averaged_over_the_known_words(ambiguous):
     assert (score["adjusted_rand"], score.covered, score.size) == (0.5, 2, 3)
 
 
-def test_a_model_that_assigns_no_senses_is_refused(tm):
+def test_a_model_that_assigns_no_senses_is_refused(tmp_path):
+    (tmp_path / "vectors.txt").write_text("bank 1 0\ntea 0 1\n")
     with pytest.raises(InputError, match="cannot say which sense"):
-        evaluate(tm, "senses")
+        evaluate(Vectors.read(tmp_path / "vectors.txt"), "senses")

@@ -47,8 +47,13 @@ def width(head: str) -> float | None:
 def unwrapped(lines: Iterable[str], width: float) -> Iterator[str]:
     """Yields the text again, with a line end only after each paragraph."""
     for line, below in itertools.pairwise(itertools.chain(map(str.rstrip, lines), [""])):
-        goes_on = line and below and (width == math.inf or _needed(line, below) > width)
-        yield line + (" " * (not _BROKEN_WORD.match(line[-2:])) if goes_on else "\n")
+        gap = " " * (not _BROKEN_WORD.match(line[-2:]))
+        yield line + (gap if goes_on(line, below, width) else "\n")
+
+
+def goes_on(line: str, below: str, width: float) -> bool:
+    """Whether two lines, without their trailing space, are of one paragraph."""
+    return bool(line and below) and (width == math.inf or _needed(line, below) > width)
 
 
 def _needed(line: str, below: str) -> int:
