@@ -153,7 +153,7 @@ def test_a_withheld_word_is_nowhere(tmp_path):
         1
     ]
     contents["page"] = gzip.decompress(base64.b64decode(metadata))
-    assert ["[…] tea cup"] in [each[:1] for each in json.loads(contents["page"])["sentences"]]
+    assert any("[…]" in text for text, _, _ in json.loads(contents["page"])["quotes"])
     assert not [name for name, each in contents.items() if re.search(b"(?i)quimby|mary|jane", each)]
 
 

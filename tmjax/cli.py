@@ -153,7 +153,7 @@ COMMANDS = (
         _draw,
         _define_plot,
     ),
-    writing.explore_command(tmjax.load, quotes=True),
+    writing.explore_command(tmjax.load, has_clauses=True),
     writing.export_command(tmjax.load, "vectors.txt", list(exports.FORMATS)),
     writing.add_command(tmjax.load),
 )

@@ -29,7 +29,7 @@ def main(argv: list[str]) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for path in map(Path, argv[1:]):
             median = statistics.median(seconds(browser, path) for _ in range(5))
-            print(f"{path.name}, {path.stat().st_size / 1e6:.0f} MB: {median:.2f} s")
+            print(f"{path.name}, {path.stat().st_size / 1e6:.1f} MB: {median:.2f} s")
 
 
 if __name__ == "__main__":

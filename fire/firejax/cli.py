@@ -101,7 +101,7 @@ COMMANDS = (
         "runs/wiki bank --output=bank.png",
         _draw,
     ),
-    writing.explore_command(firejax.load, quotes=False),
+    writing.explore_command(firejax.load, has_clauses=False),
     writing.export_command(firejax.load, "parameters.npz"),
     writing.add_command(firejax.load),
 )

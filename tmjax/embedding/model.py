@@ -38,7 +38,6 @@ from tmjax.embedding.table import WeightTable
 from tmjax.forms import Form
 from tmjax.settings import MachineSettings, TMSettings
 from wordbase.errors import InputError, as_list
-from wordbase.files import atomic
 from wordbase.models.base import PAGE_WORDS
 from wordbase.models.trained import TrainedModel
 from wordbase.queries import quoting
@@ -56,6 +55,7 @@ if TYPE_CHECKING:
 
     from tmjax.any_of.machine import AnyOfState
     from tmjax.machine import PaperState
+    from wordbase.explore.page import Page
     from wordbase.training.finetuning import FinetuneData
     from wordbase.training.windows import WindowIndex
 
@@ -480,28 +480,35 @@ class Model(TrainedModel):
 
     def explore(
         self,
-        path: str | os.PathLike[str],
+        path: str | os.PathLike[str] | None = None,
         *,
         words: int = PAGE_WORDS,
         corpus: Source | Corpus | None = None,
+        all_weights: bool = False,
         overwrite: bool = False,
         **reading: Any,
-    ) -> None:
-        """Writes one HTML file for exploring the model, which works offline.
+    ) -> "Page | None":
+        """Makes one HTML page for exploring the model, which works offline.
 
         Args:
-          path: the file to write.
+          path: the file to write, or None to show the page in a notebook.
           words: how many of the most frequent words the page holds.
-          corpus: text from which to quote sentences for each clause, with the model's stop words
-            left out. Without it, the page quotes nothing.
+          corpus: text from which to quote sentences for each clause and word, with the model's stop
+            words left out. Without it, the page quotes nothing.
+          all_weights: whether a large model's page holds every weight, and so the exact similarity
+            of any two words. That makes it about four times as large.
           overwrite: whether to replace a file that exists.
           **reading: `encoding`, `text_column`, `format` and `document`, as in `train`.
+
+        Returns:
+          The page, if there is no `path`.
         """
         from tmjax.embedding import exploring
+        from wordbase.explore import page
 
-        with atomic.writing(path, overwrite) as partial:
-            settings = ReadingSettings.resolve(reading)
-            exploring.write(self, self.pool, self.table, partial, words, corpus, settings)
+        parts = (page.Names(self, words), self.pool, self.table)
+        options = (corpus, ReadingSettings.resolve(reading), all_weights)
+        return page.deliver(lambda: exploring.build(*parts, *options), path, overwrite)
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from jaxtyping import Float, Int
 
 from tmjax.embedding import explanations
@@ -73,9 +74,13 @@ class Senses(Displayed):
     def __getitem__(self, number: int) -> tuple[WeightedClause, ...]:
         return self.senses[number]
 
+    def is_faint(self, number: int) -> bool:
+        """Whether a sense is as likely to be noise as a meaning."""
+        return is_faint(number, self.strengths[number])
+
     def caption(self, number: int) -> str:
         """Names a sense in a line, and counts from 1."""
-        faint = ", faint" * (number > 0 and self.strengths[number] < RULE.faint)
+        faint = ", faint" * self.is_faint(number)
         named = ", ".join(self.neighbors[number][:_SHOWN_NEIGHBORS])
         return f"Sense {number + 1} ({self.weights[number]:.0%}{faint}): {named}"
 
@@ -138,40 +143,102 @@ class Inventory(NamedTuple):
     coefficients: Float[np.ndarray, "senses clauses"]
 
 
+class Groups(NamedTuple):
+    """A word's senses as arrays. `Senses` describes the weights and the strengths.
+
+    Attributes:
+      clauses: each sense's clauses, by their numbers.
+      neighbors: each one's neighbours, by their ids.
+      vectors: where those neighbours point, as unit vectors.
+    """
+
+    clauses: list[Int[np.ndarray, "_"]]
+    neighbors: list[list[int]]
+    weights: Float[np.ndarray, "senses"]
+    strengths: Float[np.ndarray, "senses"]
+    vectors: Float[np.ndarray, "senses clauses"]
+
+
+class Columns:
+    """Reads columns of the embedding, as far as that many words, for one word's senses."""
+
+    def __init__(self, table: WeightTable, words: int) -> None:
+        self._table, self._words = table, words
+
+    def read(self, clauses: Int[np.ndarray, "clauses"]) -> tuple[np.ndarray, np.ndarray]:
+        """Those columns, and their products with each other."""
+        columns = self._table.dense_columns(clauses, self._words)
+        return columns, columns @ columns.T
+
+
+class AllColumns(Columns):
+    """Reads and multiplies all the columns once, which pays when many words' senses are wanted."""
+
+    def __init__(self, table: WeightTable, words: int) -> None:
+        self._columns, self._products = Columns(table, words).read(np.arange(table.rows.shape[1]))
+
+    def read(self, clauses: Int[np.ndarray, "clauses"]) -> tuple[np.ndarray, np.ndarray]:
+        return self._columns[clauses], self._products[np.ix_(clauses, clauses)]
+
+
 def find(word: WordExplanation, pool: Pool, table: WeightTable, rule: Rule = RULE) -> Inventory:
-    """Clusters the word's heaviest clauses by the correlations of their columns."""
-    # Clauses of word order would form a group of their own, which is grammar and no sense.
-    heaviest = tuple(each for each in word.clauses if not each.clause.side)[: rule.clauses]
     words, own = pool.vocabulary.words, pool.vocabulary.id(word.word)
-    if not heaviest:
-        return Inventory(Senses(word.word, (), (), (), ()), own, np.zeros((0, len(pool))))
-    columns = table.dense_columns([each.clause.number for each in heaviest], rule.words)
-    weights = np.array([each.weight for each in heaviest], np.float32)
-    groups = group(
-        correlations(columns @ columns.T, columns.sum(axis=1), columns.shape[1]), weights, rule
+    groups = group(own, pool, table, Columns(table, rule.words), rule)
+    weighted = {pool.first_copies[each.clause.number]: each for each in word.clauses}
+    found = Senses(
+        word.word,
+        tuple(tuple(weighted[at] for at in clauses) for clauses in groups.clauses),
+        tuple(tuple(words[at] for at in ids) for ids in groups.neighbors),
+        tuple(groups.weights.tolist()),
+        tuple(groups.strengths.tolist()),
     )
-    votes = np.array([weights[at] @ columns[at] for at in groups]) * table.scales[: rule.words]
-    votes[:, own : own + 1] = 0
+    # Only what tells a sense from the others counts for it, and a faint one needs more of that.
+    vectors = groups.vectors
+    contrasts = np.linalg.solve(vectors @ vectors.T + _RIDGE * np.eye(len(vectors)), vectors)
+    scales = np.sqrt(groups.strengths.clip(1e-3))
+    return Inventory(found, own, l2_normalize(contrasts) * scales[:, None])
+
+
+def group(word: int, pool: Pool, table: WeightTable, source: Columns, rule: Rule = RULE) -> Groups:
+    """Clusters a word's heaviest clauses by the correlations of their columns."""
+    # Clauses of word order would form a group of their own, which is grammar and no sense.
+    row = np.bincount(pool.first_copies, table.dense([word])[0] * ~pool.is_ordered)
+    heaviest = np.array(top_k(row, min(rule.clauses, int(np.count_nonzero(row)))), np.int64)
+    if not len(heaviest):
+        return Groups([], [], np.zeros(0), np.zeros(0), np.zeros((0, len(pool))))
+    (columns, products), weights = source.read(heaviest), row[heaviest]
+    count = columns.shape[1]
+    mutual = _correlations(products, columns @ np.ones(count, np.float32), count)
+    found = clusters(mutual[np.triu(np.ones(mutual.shape, bool), 1)], rule.apart)
+    first, *others = sorted(found, key=lambda at: -weights[at].sum())
+    groups = [first, *(at for at in others if weights[at].sum() >= rule.smallest * weights.sum())]
+
+    members = np.zeros((len(groups), len(heaviest)), np.float32)
+    for own, at in zip(members, groups, strict=True):
+        own[at] = weights[at]
+    votes = members @ columns * table.scales[:count].astype(np.float32)
+    votes[:, word : word + 1] = 0
     neighbors = [[at for at in top_k(each, rule.neighbors) if each[at] > 0] for each in votes]
 
     # A sense points where its neighbours do. That reaches far more clauses than its own few.
-    sums = [table.unit_sum(dict.fromkeys(ids, 1)) for ids in [[own], *neighbors]]
-    itself, *others = distinctive(np.array(sums), pool, table)
-    vectors = np.array(others)
-    strengths, totals = vectors @ itself, np.array([weights[at].sum() for at in groups], float)
-    # Only what tells a sense from the others counts for it, and a faint one needs more of that.
-    contrasts = np.linalg.solve(vectors @ vectors.T + _RIDGE * np.eye(len(groups)), vectors)
-    found = Senses(
-        word.word,
-        tuple(tuple(heaviest[each] for each in at) for at in groups),
-        tuple(tuple(words[at] for at in ids) for ids in neighbors),
-        tuple((totals / totals.sum()).tolist()),
-        tuple(strengths.tolist()),
+    listed = [[word], *neighbors]
+    ids, starts = np.concatenate(listed).astype(np.int32), np.cumsum([0, *map(len, listed)])
+    shares = scipy.sparse.csr_array(
+        (np.ones(len(ids)), ids, starts), (len(listed), len(table.scales))
     )
-    return Inventory(found, own, l2_normalize(contrasts) * np.sqrt(strengths.clip(1e-3))[:, None])
+    vectors, totals = (
+        _distinctive(table.sums(shares), pool, table),
+        members.sum(axis=1, dtype=float),
+    )
+    clauses = [heaviest[at] for at in groups]
+    return Groups(clauses, neighbors, totals / totals.sum(), vectors[1:] @ vectors[0], vectors[1:])
 
 
-def correlations(
+def is_faint(number: int, strength: float) -> bool:
+    return bool(number > 0 and strength < RULE.faint)
+
+
+def _correlations(
     products: Float[np.ndarray, "clauses clauses"], sums: Float[np.ndarray, "clauses"], words: int
 ) -> Float[np.ndarray, "clauses clauses"]:
     """Of some columns of the embedding, from their products and sums over that many words."""
@@ -180,16 +247,7 @@ def correlations(
     return centered / norms / norms[:, None]
 
 
-def group(
-    mutual: Float[np.ndarray, "clauses clauses"], weights: Float[np.ndarray, "clauses"], rule: Rule
-) -> list[Int[np.ndarray, "_"]]:
-    """The clauses of each sense, the heaviest sense first."""
-    found = clusters(mutual[np.triu(np.ones(mutual.shape, bool), 1)], rule.apart)
-    first, *others = sorted(found, key=lambda at: -weights[at].sum())
-    return [first, *(at for at in others if weights[at].sum() >= rule.smallest * weights.sum())]
-
-
-def distinctive(
+def _distinctive(
     vectors: Float[np.ndarray, "vectors clauses"], pool: Pool, table: WeightTable
 ) -> Float[np.ndarray, "vectors clauses"]:
     """Unit vectors without word order, and without the direction that all words share."""

@@ -147,15 +147,15 @@ class WeightTable:
     def cross(self, first: Ids, second: Ids) -> Float[np.ndarray, "first second"]:
         """The cosine of each of `first` with each of `second`."""
         if first is second and len(first) <= _BLOCK:  # BLAS then does half the work.
-            units = self._units(first)
+            units = self.units(first)
             return np.minimum(units @ units.T, 1)
         cosines = np.zeros((len(first), len(second)), np.float32)
         for left in range(0, len(second), 8 * _BLOCK):
             columns = slice(left, left + 8 * _BLOCK)
-            others = self._units(second[columns]).T
+            others = self.units(second[columns]).T
             for top in range(0, len(first), _BLOCK):
                 cosines[top : top + _BLOCK, columns] = (
-                    self._units(first[top : top + _BLOCK]) @ others
+                    self.units(first[top : top + _BLOCK]) @ others
                 )
         return np.minimum(cosines, 1, out=cosines)
 
@@ -194,7 +194,8 @@ class WeightTable:
         own = slice(self.rows.indptr[word], self.rows.indptr[word + 1])
         return self.rows.indices[own], self.rows.data[own]
 
-    def _units(self, ids: Ids) -> Float[np.ndarray, "ids clauses"]:
+    def units(self, ids: Ids) -> Float[np.ndarray, "ids clauses"]:
+        """Those rows, dense and of length 1."""
         rows = self.rows[ids]
         rows.data = rows.data * np.float32(self.scales[ids]).repeat(np.diff(rows.indptr))
         return rows.toarray().astype(np.float32, copy=False)

@@ -60,17 +60,22 @@ def prepare_command() -> Command:
     return Command("prepare", summary, "OUTPUT", "wiki --corpus=wiki.txt.gz", define, run)
 
 
-def explore_command(load: Load, *, quotes: bool) -> Command:
+def explore_command(load: Load, *, has_clauses: bool) -> Command:
     def define(values: flags.FlagValues, _: Sequence[str]) -> None:
         text = f"The most words to show, most frequent first ({PAGE_WORDS:,})."
         flags.DEFINE_integer("words", PAGE_WORDS, text, flag_values=values)
-        if quotes:
+        if has_clauses:
+            text = "Hold every weight, for exact comparisons of any two words in a larger page."
+            flags.DEFINE_bool("all_weights", False, text, flag_values=values)
             define_text(values, "Text to quote sentences from. Without it, the page quotes none.")
         _define_overwrite(values)
 
     def run(values: flags.FlagValues, folder: str, output: str) -> None:
-        text = {"corpus": text_paths(values) or None, **reading(values)} if quotes else {}
-        load(folder).explore(output, words=values.words, overwrite=values.overwrite, **text)
+        options = {"words": values.words, "overwrite": values.overwrite}
+        if has_clauses:
+            options |= {"corpus": text_paths(values) or None, "all_weights": values.all_weights}
+            options |= reading(values)
+        load(folder).explore(output, **options)
         print(f"Saved {output}. Open it in a browser.")
 
     summary = "Write one offline web page for exploring a model."

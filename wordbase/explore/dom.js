@@ -6,27 +6,52 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const address = (place) => "#" + new URLSearchParams(place);
-const link = (place, text) => element("a", { href: address(place) }, text);
-const heading = (text) => element("h3", {}, text);
-const note = (text) => element("p", { className: "note" }, text);
-const chips = (items) => element("div", { className: "chips" }, items.map((item) => element("span", {}, item)));
+const byId = (id) => document.getElementById(id);
 const range = (count) => Array.from({ length: count }, (_, at) => at);
-
-// Shows the first rows, and more at each press of a button.
-function table(headings, items, cellsOf, shown = 10) {
-  const row = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
-  const body = element("table", {}, row("th", headings));
-  const more = element("button", { onclick: () => show(50) });
-  function show(count) {
-    const done = body.children.length - 1;
-    body.append(...items.slice(done, done + count).map((item) => row("td", cellsOf(item))));
-    more.textContent = `${(items.length - done - count).toLocaleString("en")} more`;
-    more.hidden = done + count >= items.length;
-  }
-  show(shown);
-  return [body, more];
-}
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const counted = (number) => number.toLocaleString("en");
+const percent = (share) => `${Math.round(100 * share)}%`;
+const joined = (items, between) => items.map((item, at) => (at ? [between, item] : item));
 
 // The positions of the positive values, highest first.
 const ranked = (values) => range(values.length).filter((at) => values[at] > 0).sort((a, b) => values[b] - values[a]);
+
+const address = (place) => "#" + new URLSearchParams(place);
+const link = (place, text) => element("a", { href: address(place) }, text);
+const title = (...parts) => element("h2", {}, parts);
+const heading = (text) => element("h3", {}, text);
+const paragraph = (...parts) => element("p", {}, parts);
+const note = (...parts) => element("p", { className: "note" }, parts);
+const chips = (items) => element("ul", { className: "chips" }, items.map((item) => element("li", {}, item)));
+const help = (question, ...answers) => element("details", {}, element("summary", {}, question), answers.map((each) => paragraph(each)));
+
+// A list with a bar before each entry. `describe(item)` gives `{ figure, share, text }`, where the
+// share is the bar's length. `rest(items)` describes one last row for those that are not shown.
+function bars(items, describe, { first = 10, rest } = {}) {
+  const STEP = 50, list = element("ol", { className: "rows" });
+  const more = element("button", { className: "more", onclick: showMore });
+  let shown = Math.min(first, items.length);
+
+  function row({ figure, share, text }) {
+    const bar = element("span", { className: "bar" }, figure);
+    bar.style.setProperty("--share", percent(Math.min(Math.abs(share) || 0, 1)));
+    return element("li", { tabIndex: -1 }, bar, element("div", {}, text));
+  }
+
+  function draw() {
+    const last = rest?.(items.slice(shown)), left = items.length - shown;
+    list.replaceChildren(...[...items.slice(0, shown).map(describe), ...(last ? [last] : [])].map(row));
+    more.textContent = left > STEP ? `Show ${STEP} more, of ${counted(left)}` : `Show ${left} more`;
+    more.hidden = !left;
+  }
+
+  function showMore() {
+    const before = shown;
+    shown = Math.min(shown + STEP, items.length);
+    draw();
+    list.children[before].focus();
+  }
+
+  draw();
+  return [list, more];
+}

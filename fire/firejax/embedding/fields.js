@@ -61,6 +61,8 @@ function openFields({ level, bound, dim, leastWidth, arrays: described }, { c, a
   return {
     points, mass, field, sim,
     isRadial: Boolean(c),
+    spot: (point) => [...points.subarray(point * dim, (point + 1) * dim)],
+    baseline: (i, j) => -(offset[i] + offset[j]) / 2 / Math.sqrt(scale[i] * scale[j]),
     pointsOf: (id) => range(count).map((at) => id * count + at),
     distance: (p, q) => Math.hypot(...range(dim).map((axis) => points[p * dim + axis] - points[q * dim + axis])),
     divisor: (i, j) => Math.sqrt(scale[i] * scale[j]),

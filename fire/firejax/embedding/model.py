@@ -27,6 +27,7 @@ from wordbase.text.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from wordbase.explore.page import Page
     from wordbase.training.finetuning import FinetuneData
 
 _LIKELY = 64  # Words beyond those asked for, whose scores say how high the others must reach.
@@ -245,19 +246,27 @@ class Model(FieldModel):
             npz.add_words(partial, self.words)
 
     def explore(
-        self, path: str | os.PathLike[str], *, words: int = PAGE_WORDS, overwrite: bool = False
-    ) -> None:
-        """Writes one HTML file for exploring the model, which works offline.
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        words: int = PAGE_WORDS,
+        overwrite: bool = False,
+    ) -> "Page | None":
+        """Makes one HTML page for exploring the model, which works offline.
 
         Args:
-          path: the file to write.
+          path: the file to write, or None to show the page in a notebook.
           words: how many of the most frequent words the page holds.
           overwrite: whether to replace a file that exists.
+
+        Returns:
+          The page, if there is no `path`.
         """
         from firejax.embedding import exploring
+        from wordbase.explore import page
 
-        with atomic.writing(path, overwrite) as partial:
-            exploring.write(partial, self, words)
+        names = page.Names(self, words)
+        return page.deliver(lambda: exploring.build(names, self), path, overwrite)
 
     def _scores(self, terms: dict[int, float], vector: Any = 0) -> Float[np.ndarray, "words"]:
         return self.similarities(self._phrase(terms))

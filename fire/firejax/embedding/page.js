@@ -1,65 +1,51 @@
 // FIRE's views of a word and of a pair.
 
-function openModel(metadata, arrays) {
-  const { words, dim, corner, side, regions } = metadata, { homes } = arrays;
-  const fire = openFields(metadata, arrays), read = openReadings(metadata, fire);
+function openModel(metadata, arrays, wordLink) {
+  const { words } = metadata, fire = openFields(metadata, arrays), read = openReadings(metadata, fire);
   const SENSE_COLOURS = ["#1b7837", "#762a83", "#08519c", "#8c510a", "#c51b7d", "#01665e"], RED = [215, 48, 31], BLUE = [33, 102, 172];
-  const listed = (ids) => ids.map((id, rank) => [rank ? ", " : "", link({ word: words[id] }, words[id])]);
+  const draw = (...parts) => picture(metadata, arrays.homes, fire, ...parts);
+  const scoresOf = (id) => Float64Array.from(words, (_, other) => fire.similarity(id, other));
+  const nearest = (id, scores) => ranked(scores).filter((other) => other !== id).slice(0, metadata.neighbours);
 
-  // The map in grey, with fields of [word, colour] and marks of [point, colour, text].
-  function picture(fields, marks) {
-    if (dim !== 2) return note(`A field in ${dim} dimensions cannot be drawn.`);
-    const cells = 210, size = 840, cell = size / cells;
-    const canvas = element("canvas", { width: size, height: size, className: "field" }), pen = canvas.getContext("2d");
-    const pixel = (from, at) => [(size * (from[2 * at] - corner[0])) / side, size * (1 - (from[2 * at + 1] - corner[1]) / side)];
-    const dot = Math.min(Math.max(200 / Math.sqrt(words.length), 2), 6);
-    pen.fillStyle = "#d0d0d0";
-    for (const id of words.keys()) pen.fillRect(...pixel(homes, id), dot, dot);
-    const along = (step, axis) => corner[axis] + (side * (step + 0.5)) / cells;
-    const grid = Float32Array.from(range(cells * cells).flatMap((at) => [along(at % cells, 0), along(cells - 1 - Math.floor(at / cells), 1)]));
-    for (const [id, colour] of fields) {
-      const values = range(cells * cells).map((point) => fire.field(id, grid, point)), peak = values.reduce((p, q) => Math.max(p, q), 1e-9);
-      values.forEach((value, point) => {
-        if (value < 0.03 * peak) return;
-        pen.fillStyle = `rgb(${colour.join(" ")} / ${(0.85 * value) / peak})`;
-        pen.fillRect((point % cells) * cell, Math.floor(point / cells) * cell, cell, cell);
-      });
-    }
-    Object.assign(pen, { textAlign: "center", textBaseline: "middle", font: "italic 16px sans-serif", fillStyle: "#555" });
-    for (const id of regions) pen.fillText(words[id], ...pixel(homes, id));
-    Object.assign(pen, { font: "bold 15px sans-serif", strokeStyle: "white", lineWidth: 2 });
-    for (const [point, colour, text] of marks.toReversed()) {
-      Object.assign(pen, { fillStyle: colour }).beginPath();
-      pen.arc(...pixel(fire.points, point), 11, 0, 2 * Math.PI);
-      pen.fill();
-      pen.stroke();
-      Object.assign(pen, { fillStyle: "white" }).fillText(text, ...pixel(fire.points, point));
-    }
-    return canvas;
+  const fieldHelp = () => help("What are fields and locations?",
+    "All words share one map. Each word has a few locations on it, and a field, which is high in the regions that the word goes with.",
+    "Two words are similar when each one's field is high at the other's locations.",
+    fire.isRadial ? "Those heights are scaled so that every word's similarity to itself is 1."
+      : "Those heights are scaled by how much each word's scores vary, and what it scores with an ordinary word is taken away.");
+
+  function word(id) {
+    const scores = scoresOf(id), senses = read.senses(id, scores), colour = (at) => SENSE_COLOURS[at % SENSE_COLOURS.length];
+    const cards = senses.map(({ ids, weight }, at) => element("div", { className: "sense", style: `--colour: ${colour(at)}` },
+      note(`Sense ${at + 1}, with ${percent(weight)} of its weight`), chips(ids.slice(0, 10).map(wordLink))));
+    const marks = senses.flatMap(({ spots }, at) => spots.map((spot) => ({ spot, colour: colour(at), text: at + 1 })));
+    const parts = [
+      heading("Senses"), note("Each group is one meaning of the word, or one subject in which it is used."), cards,
+      heading("On the map"), draw([{ id, colour: RED }], marks, "Its locations, each with the number of its sense"), fieldHelp(),
+    ];
+    return { parts, neighbours: nearest(id, scores).map((other) => [other, scores[other]]) };
   }
 
-  return {
-    scores: (id) => Float64Array.from(range(words.length), (other) => fire.similarity(id, other)),
+  function pair(id, other) {
+    const places = read.places(id, other), similarity = fire.similarity(id, other), baseline = fire.baseline(id, other);
+    const rows = [
+      ...places.map(({ adds, ids }, at) => [adds, [`${at + 1}. `, joined(ids.map(wordLink), ", ")]]),
+      [similarity - baseline - sum(places.map(({ adds }) => adds)), "Everywhere else together"],
+      ...(fire.isRadial ? [] : [[baseline, "Less what each scores with an ordinary word"]]),
+    ];
+    const largest = Math.max(...rows.map(([adds]) => Math.abs(adds))), rank = nearest(id, scoresOf(id)).indexOf(other) + 1;
+    const scale = fire.isRadial ? "on a scale from 0, for nothing in common, to about 1, for the same use" : "where 0 is an ordinary pair of words, and higher is more alike";
+    const standing = id === other ? "" : `“${words[other]}” is ${rank ? `number ${rank}` : "not"} among the words most like “${words[id]}”.`;
+    const main = places[0]?.adds > 0 && places[0].ids.length ? ` They meet above all around ${places[0].ids.slice(0, 3).map((at) => `“${words[at]}”`).join(", ")}.` : "";
+    const marks = places.slice(0, 9).map(({ point }, at) => ({ spot: fire.spot(point), colour: "#444", text: at + 1 }));
+    return [
+      paragraph("Their similarity is ", element("b", { id: "similarity" }, similarity.toFixed(3)), `, ${scale}. ${standing}${main}`),
+      heading("Where they meet"),
+      note(`Each row is a place on the map, named by the words there. Its number is what it adds, already scaled, so the rows add up to ${similarity.toFixed(3)}.`),
+      element("div", { id: "shares" }, bars(rows, ([adds, text]) => ({ figure: adds.toFixed(3), share: adds / largest, text }), { first: rows.length })),
+      draw([{ id, colour: BLUE }, { id: other, colour: RED }], marks, "The places where they meet, numbered as above"),
+      fieldHelp(),
+    ];
+  }
 
-    word(id, scores) {
-      const senses = read.senses(id, scores), colour = (at) => SENSE_COLOURS[at % SENSE_COLOURS.length];
-      const lines = senses.map(({ ids, weight }, at) =>
-        element("p", { className: "sense" }, element("b", { style: `color: ${colour(at)}` }, `${at + 1}. `), listed(ids.slice(0, 10)), ` (${Math.round(100 * weight)}%)`));
-      const marks = senses.flatMap(({ locations }, at) => locations.map((point) => [point, colour(at), at + 1]));
-      const key = note("Grey dots are words. Red is where this word's field is high, and the numbers are where its senses lie.");
-      return [heading("Senses"), lines, heading("Field"), key, picture([[id, RED]], marks)];
-    },
-
-    pair(id, other) {
-      const places = read.places(id, other), rest = fire.similarity(id, other) - sum(places.map(({ adds }) => adds));
-      const rows = [...places.map(({ adds, ids }, at) => [adds.toFixed(3), [`${at + 1}. `, listed(ids)]]), [rest.toFixed(3), "(elsewhere)"]];
-      return [
-        heading("Where they meet"),
-        note("At each place, one word's field is high at a location of the other. The rows add up to the similarity."),
-        table(["adds", "place"], rows, (cells) => cells, rows.length),
-        note(`Blue is the field of ${words[id]}, and red that of ${words[other]}.`),
-        picture([[id, BLUE], [other, RED]], places.slice(0, 9).map(({ point }, at) => [point, "black", at + 1])),
-      ];
-    },
-  };
+  return { introduction: "This model puts all words on one map. A word can lie in several places, one for each of its senses.", word, pair };
 }

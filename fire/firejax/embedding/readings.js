@@ -1,7 +1,5 @@
 // Senses and explanations in the page. It follows the Python, and tests hold it to its answers.
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-
 // Average linkage: joins items while groups are at least that similar.
 function clusters(items, similarity, least) {
   const mutual = items.map(() => new Float64Array(items.length)), groups = items.map((_, at) => [at]);
@@ -22,12 +20,12 @@ function clusters(items, similarity, least) {
   return open.map((at) => groups[at].sort((i, j) => i - j).map((member) => items[member]));
 }
 
-function openReadings({ words, senses: senseRule, groups: groupRule, places: placeRule }, fire) {
+function openReadings({ words, knownSenses, senses: senseRule, groups: groupRule, places: placeRule }, fire) {
   const { points, mass, field, pointsOf } = fire;
   const heightsAt = (point) => words.map((_, other) => field(other, points, point));
 
   function telling(plain, count) {
-    const scores = plain.map((score, at) => score / (at + senseRule.familiar_rank) ** senseRule.familiarity);
+    const scores = plain.slice(0, senseRule.among).map((score, at) => score / (at + senseRule.familiar_rank) ** senseRule.familiarity);
     const best = ranked(scores).slice(0, count);
     return best.filter((at) => scores[at] > senseRule.least_score * scores[best[0]]);
   }
@@ -65,8 +63,9 @@ function openReadings({ words, senses: senseRule, groups: groupRule, places: pla
 
   return {
     senses(id, scores) {
+      if (knownSenses) return knownSenses[id];
       const found = (fire.isRadial ? byLocation : byNeighbours)(id, scores), total = sum(found.map(({ weight }) => weight));
-      return found.map((sense) => ({ ...sense, weight: sense.weight / total }));
+      return found.map(({ ids, weight, locations }) => ({ ids, weight: weight / total, spots: locations.map(fire.spot) }));
     },
 
     // explanations.py

@@ -26,6 +26,7 @@ class Rule(NamedTuple):
       apart: groups of locations whose words are less similar than this are different senses.
       smallest: the least weight of a location against the heaviest, and of a sense against all.
       most_locations: only the heaviest locations of a long phrase are looked at.
+      among: how many of the most frequent words can stand for a location or a sense.
     """
 
     words: int = 20
@@ -35,6 +36,7 @@ class Rule(NamedTuple):
     apart: float = 0.25
     smallest: float = 0.06
     most_locations: int = 24
+    among: int = 20_000
 
 
 RULE = Rule()
@@ -101,6 +103,7 @@ def used_in(phrase: Phrase, texts: Iterable[Text]) -> Int[np.ndarray, "texts"]:
 
 def top_words(scores: Float[np.ndarray, "words"], count: int) -> list[int]:
     """The ids of the `count` best words, less any that are far behind the first."""
+    scores = scores[: RULE.among]
     scores = scores / (np.arange(len(scores)) + RULE.familiar_rank) ** RULE.familiarity
     least = max(RULE.least_score * scores.max(), 0)
     return [at for at in top_k(scores, count) if scores[at] > least]
