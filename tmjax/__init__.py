@@ -16,12 +16,14 @@ from wordbase.errors import InputError, UnknownWordError
 from wordbase.settings import fields_of
 from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
+from wordbase.training.callbacks import Callback, Snapshot
 
 __all__ = [
     "PAPER",
     "InputError",
     "Model",
     "PaperSettings",
+    "Snapshot",
     "TMSettings",
     "UnknownWordError",
     "load",
@@ -39,6 +41,7 @@ def train(
     *,
     config: TMSettings | PaperSettings | Mapping[str, Any] | None = None,
     progress: bool = True,
+    callback: Callback | None = None,
     **settings: Any,
 ) -> Model:
     """Trains a Tsetlin Machine embedding.
@@ -50,6 +53,8 @@ def train(
       workdir: a folder for checkpoints, metrics and the model. Training in it again resumes.
       config: the settings to start from, such as `tmjax.PAPER` or an ml_collections config.
       progress: whether to show progress on standard error.
+      callback: is called about once a second with a `Snapshot`, which has the `metrics` and can
+        make the `model()`. If it returns True, the run stops there, and can be resumed.
       **settings: fields that override `config`, such as `seed`, `vocab_size`, `phrases` and
         `clauses_from`. `help(tmjax.TMSettings)` and `help(tmjax.PaperSettings)` explain them all.
 
@@ -70,10 +75,12 @@ def train(
     else:
         chosen, base = frozen.resolve(values)
 
+    from tmjax import rules
     from tmjax.training import AnyOfTrainer, FrozenTrainer, PaperTrainer
     from wordbase.training import run
 
+    rules.check(chosen)
     trainer: Any = AnyOfTrainer if isinstance(chosen, TMSettings) else PaperTrainer
     if base is not None:
         trainer = functools.partial(FrozenTrainer, base.pool.frozen_arrays())
-    return run.train(trainer, corpus, chosen, workdir, progress)
+    return run.train(trainer, corpus, chosen, workdir, progress, callback)

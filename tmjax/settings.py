@@ -6,14 +6,23 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from wordbase.errors import InputError
-from wordbase.settings import Settings, Words, fields_of, one_of, within
+from wordbase.naming import name_of
+from wordbase.settings import Function, Settings, Words, fields_of, one_of, within
 from wordbase.training.settings import RunSettings
 
 MAX_BATCH = 8192  # A batch's moves must fit the 16 bits in which they are summed.
 MAX_WEIGHT = 2**14  # With a batch's moves, an "any of" weight must fit 16 bits.
 _FULL_BATCH = 256
 # The fields that only one machine has. The saved format lists them all for either machine.
-_UNSHARED = ("seeded", "clause_rounds", "window", "subsampling", "rivals", "clauses_from")
+_UNSHARED = (
+    "seeded",
+    "clause_rounds",
+    "window",
+    "subsampling",
+    "rivals",
+    "clauses_from",
+    "targets",
+)
 _FORMAT_1_DEFAULTS = {
     "clauses": 4096,
     "common_words": 100,
@@ -59,6 +68,7 @@ class MachineSettings(RunSettings):
     batch_size: int | None
     links: float
     smoothing: float | None = within(0, 10, default=None)
+    rule: Function = None
 
     @classmethod
     def resolve(cls, config: Settings | Mapping[str, Any] | None = None, **overrides: Any) -> Any:
@@ -96,7 +106,7 @@ class MachineSettings(RunSettings):
     def recipe(self) -> dict[str, Any]:
         own, defaults = super().recipe(), vars(TMSettings()) | vars(PAPER)
         unshared = {name: own.pop(name, defaults[name]) for name in _UNSHARED}
-        return own | unshared
+        return own | unshared | {"rule": name_of(self.rule) if callable(self.rule) else self.rule}
 
     def for_compiling(self) -> Self:
         return dataclasses.replace(super().for_compiling(), rounds=1, smoothing=0)
@@ -130,6 +140,8 @@ class TMSettings(MachineSettings):
       subsampling: word2vec's t, which drops frequent words. It is raised to 0.1 / words in a small
         vocabulary, and 0 drops nothing. Every word keeps about 32 occurrences, or all that it has.
       rivals: Whether half the negative examples are hard negatives, drawn around similar words.
+      rule: A function like `tmjax.any_of.weights.weight_feedback`, in place of that one. A run
+        records its name.
       clauses_from: A model or its folder. Its clauses are taken as they are, and only the weights
         are learned. So are its ways of splitting words, its phrases and its stop words.
     """
@@ -239,6 +251,10 @@ class PaperSettings(MachineSettings):
       smoothing: How much each row borrows from similar words, where 1 is as much as it has of its
         own. None means 0.
       seeded: Whether each clause starts as one frequent word. The paper's start empty.
+      rule: A function like `tmjax.feedback.paper_feedback`, in place of that one. A run records its
+        name.
+      targets: The only words to train and embed: a list or a file. Any word can still be a literal.
+        Those that are not in the corpus are left out.
     """
 
     MACHINE = "the paper's machine"
@@ -255,9 +271,15 @@ class PaperSettings(MachineSettings):
     batch_size: int = within(1, MAX_BATCH, default=2048)
     links: float = within(0, 1, default=1.0)
     seeded: bool = True
+    targets: Words = ()
+
+    @property
+    def required_words(self) -> Words:
+        return super().required_words + self.targets
 
     def memory_needed(self, words: int) -> int:
-        literals, batch = self._literal_count(words), min(self.batch_size, words)
+        literals, words = self._literal_count(words), len(self.targets) or words
+        batch = min(self.batch_size, words)
         per_clause = 12 * words + 8 * literals + 16 * batch
         return self.clauses * per_clause + batch * (4 * literals + 64 * self.accumulation)
 

@@ -40,13 +40,13 @@ class _MachineTrainer(Trainer):
         # A model's settings must resume its run, so the other fields stay as they were given.
         self.settings = dataclasses.replace(settings, rounds=self.total)
 
-    def model(self, state: AnyOfState | PaperState) -> Model:
-        text = (self._sample, getattr(self.index, "windows", None))
-        return Model.from_state(state, self.vocabulary, self.literal_words, self.settings, *text)
+    def _settings_after(self, done: int) -> Any:
+        """A model records the rounds that it has had, which are fewer if it was stopped."""
+        return dataclasses.replace(self.settings, rounds=done)
 
     def _run(self, state: Any, numbers: range, examples_per_word: int) -> Progress:
         state, means = self.run_steps(state, numbers)
-        examples = numbers.stop * len(self.vocabulary) * examples_per_word
+        examples = numbers.stop * self.index.words * examples_per_word
         metrics = {name: round(value, 4) for name, value in means.items()}
         return Progress(state, numbers.stop, {"examples": examples, **metrics})
 
@@ -74,6 +74,10 @@ class AnyOfTrainer(_MachineTrainer):
         wanted = _ANY_OF_WINDOWS // (len(self.vocabulary) * settings.windows_in_batch)
         numbers = self._next_rounds(done, wanted, _ANY_OF_ROUNDS)
         return self._run(state, numbers, 2 * settings.examples_per_label)
+
+    def model(self, state: AnyOfState, done: int) -> Model:
+        settings, text = self._settings_after(done), (self._sample, self.index.windows)
+        return Model.from_state(state, self.vocabulary, self.literal_words, settings, *text)
 
     def upgrade(self, checkpoint: Bundle, settings: dict[str, Any]) -> Bundle:
         """Keeps the clauses and weights. Clauses that were still learning start that again."""
@@ -113,10 +117,11 @@ class FrozenTrainer(AnyOfTrainer):
         clause = self._pool.clause_of_word[: len(self.vocabulary)]
         return machine.with_clauses(jnp.asarray(clause), Columns(near, ordered))
 
-    def model(self, state: AnyOfState | PaperState) -> Model:
-        text = (self._sample, self.index.windows)
-        weights = np.asarray(state.weights)
-        return Model.from_weights(weights, self._clauses, self.vocabulary, self.settings, *text)
+    def model(self, state: AnyOfState, done: int) -> Model:
+        weights, text = np.asarray(state.weights), (self._sample, self.index.windows)
+        return Model.from_weights(
+            weights, self._clauses, self.vocabulary, self._settings_after(done), *text
+        )
 
 
 class PaperTrainer(_MachineTrainer):
@@ -126,10 +131,14 @@ class PaperTrainer(_MachineTrainer):
     SPECS = BY_COLUMN
 
     def advance(self, state: PaperState, done: int) -> Progress:
-        wanted = _PAPER_EXAMPLES[self.settings.step] // len(self.vocabulary)
+        wanted = _PAPER_EXAMPLES[self.settings.step] // self.index.words
         numbers = self._next_rounds(done, wanted, _PAPER_ROUNDS)
         _refuse_overflow(state, numbers)
         return self._run(state, numbers, examples_per_word=1)
+
+    def model(self, state: PaperState, done: int) -> Model:
+        settings = self._settings_after(done)
+        return Model.from_state(state, self.vocabulary, self.literal_words, settings, self._sample)
 
 
 def _refuse_overflow(state: PaperState, numbers: range) -> None:

@@ -7,7 +7,7 @@ import os
 import re
 import textwrap
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from wordbase.files import streams
 
 Words = tuple[str, ...]
 Phrases = bool | Words | None
+Function = Callable[..., Any] | str | None  # A saved run has only its name.
 
 INT32_MAX = 2**31 - 1
 _ACCEPTED: dict[Any, tuple[type, str]] = {
@@ -109,7 +110,7 @@ class Settings:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
             # Untyped, so that a file name can replace a list of words.
-            kind = object if field.type in (Words, Phrases) else _kind(field)
+            kind = object if field.type in (Words, Phrases, Function) else _kind(field)
             config[field.name] = config_dict.FieldReference(value, kind)
         return config
 
@@ -117,7 +118,7 @@ class Settings:
 def fields_of(config: Settings | Mapping[str, Any] | None) -> dict[str, Any]:
     """Returns the values in any form of settings, by name."""
     if isinstance(config, Settings):
-        return dataclasses.asdict(config)
+        return dict(vars(config))
     if config is not None and not hasattr(config, "items"):
         raise InputError(f"config={config!r:.60} must be settings, a dict or a ConfigDict.")
     return dict(config.items() if config else ())
@@ -133,6 +134,10 @@ def _attributes(cls: type) -> dict[str, str]:
 def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
     if field.type == Words:
         return _words(field.name, value)
+    if field.type == Function:
+        if not (value is None or callable(value) or isinstance(value, str)):
+            raise InputError(f"{field.name}={value!r:.60} must be a function.")
+        return value
     if field.type == Phrases:
         return _phrases(field.name, value)
     if value is None and field.default is None:

@@ -64,6 +64,6 @@ def _of_machine(model: tmjax.Model) -> dict[str, Any]:
         "median literals": statistics.median(sizes),
         "mean literals": statistics.fmean(sizes),
         "distinct": len(set(model.clauses)) / len(sizes),
-        "not one word": statistics.fmean(size != 1 for size in sizes),
+        "several words": statistics.fmean(size > 1 for size in sizes),
         "non-zero": non_zero.nnz / (len(model) * len(sizes)),
     }

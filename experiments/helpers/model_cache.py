@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import firejax
 import tmjax
 import wordbase
+from configs import tm_conjunctions
 from experiments.helpers import baselines, fire_variants
 from wordbase.errors import InputError
 from wordbase.evaluation import datasets
@@ -54,9 +55,13 @@ class ModelCache:
     ) -> None:
         self.folder, self.paths, self._glove = folder, paths, glove
         self.default = tmjax.TMSettings(vocab_size=paper.vocab_size)
+        conjunctions = tmjax.PaperSettings.resolve(
+            tm_conjunctions.get_config(), vocab_size=paper.vocab_size
+        )
         self._makers: dict[str, _Maker] = {
             "tm": self._ours(tmjax, self.default),
             "tm-paper": self._ours(tmjax, paper),
+            "tm-conjunctions": self._ours(tmjax, conjunctions),
             "fire-23": self._fire(layers=2, locations=5),
             "fire-50": self._fire(),
             "fire-100": self._fire(layers=16, locations=12),

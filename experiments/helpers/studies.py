@@ -72,7 +72,7 @@ def _fire_ablations(cache: ModelCache, names: Sequence[str]) -> Iterator[str]:
     rows = []
     for name in names:
         each = model(cache, name)
-        senses = ["senses"] * isinstance(each, firejax.Model)
+        senses = ["senses"] * hasattr(each, "senses_of")
         report = suite.evaluate(each, ["six", "sentences", "categories", *senses])
         found = [report.means[task][measure] for task, measure in columns.items()]
         found.append(report.sets["CoarseWSD-20"].measures["adjusted_rand"] if senses else None)
@@ -161,7 +161,7 @@ class Study(NamedTuple):
     models: str
 
 
-_VECTORS = "tm,tm-paper,word2vec,fasttext,glove,ppmi-svd,pretrained"
+_VECTORS = "tm,tm-paper,tm-conjunctions,word2vec,fasttext,glove,ppmi-svd,pretrained"
 STUDIES = {
     "similarity": Study(_similarity, f"{_VECTORS},constant"),
     "categories": Study(_categories, _VECTORS),
@@ -169,7 +169,7 @@ STUDIES = {
     "classification": Study(
         _classification, "pretrained,tm-paper/B,tm-paper/B+pretrained,tm/B,tm/B+pretrained,random"
     ),
-    "figures": Study(_figures, "tm,tm-paper"),
+    "figures": Study(_figures, "tm,tm-conjunctions"),
     "fire_similarity": Study(
         _all_similarity,
         "fire-reference,fire-planar,fire-23,fire-50,fire-50/standardised,fire-100,word2vec-50,"
@@ -183,8 +183,8 @@ STUDIES = {
     ),
     "sentences": Study(
         _sentences,
-        "fire-50,fire-50/raw,fire-50/standardised,fire-planar,tm,tm-paper,word2vec-50,word2vec,"
-        "word2vec/pc",
+        "fire-50,fire-50/raw,fire-50/standardised,fire-planar,tm,tm-paper,tm-conjunctions,"
+        "word2vec-50,word2vec,word2vec/pc",
     ),
     "polysemy": Study(
         _polysemy,

@@ -1,6 +1,6 @@
 """Trains the Tsetlin Machine in several ways, and scores each on the six similarity sets.
 
-python -m experiments.quality.tm_quality --study=faithfulness|rules|ablations CORPUS...
+python -m experiments.quality.tm_quality --study=faithfulness|rules|conjunctions|ablations CORPUS...
 """
 
 import dataclasses
@@ -13,9 +13,12 @@ from typing import Any
 from absl import app, flags
 
 import tmjax
+from configs import tm_conjunctions
 from experiments.helpers import corpora, measures
 from tmjax import TMSettings
 from tmjax.settings import MAX_WEIGHT
+from wordbase.evaluation import similarity
+from wordbase.evaluation.sets import GROUPS, SETS
 from wordbase.text.corpus import Corpus
 from wordbase.text.preparing import prepare
 
@@ -40,6 +43,26 @@ def rules(paths: list[Path]) -> Runs:
         yield name, corpus, dataclasses.replace(small, seeded=seeded, step=step)
 
 
+def conjunctions(paths: list[Path]) -> Runs:
+    """From the paper's settings to tm_conjunctions.py in steps, training only the scored words."""
+    pairs = (pair for name in GROUPS["six"] for pair in similarity.read(SETS[name][1]))
+    corpus, last = prepare(paths, tmjax.PAPER), tm_conjunctions.get_config()
+    targets = [word.lower() for pair in pairs for word in pair[:2]]
+    settings = tmjax.PaperSettings.resolve(targets=targets, rounds=last.rounds)
+    steps: list[dict[str, Any]] = [{}, {"specificity": 30}]
+    for names in (
+        ["margin"],
+        ["common_words", "literals"],
+        ["clauses"],
+        ["specificity", "accumulation"],
+        ["links"],
+    ):
+        steps.append({name: last[name] for name in names})
+    for change in steps:
+        settings = dataclasses.replace(settings, **change)
+        yield measures.line(change) or "paper", corpus, settings
+
+
 def ablations(paths: list[Path]) -> Runs:
     """The default settings, and then with one of them changed."""
     corpus = prepare(paths, TMSettings())
@@ -59,7 +82,7 @@ def ablations(paths: list[Path]) -> Runs:
         yield measures.line(change), corpus, TMSettings(**change)
 
 
-STUDIES = {study.__name__: study for study in (faithfulness, rules, ablations)}
+STUDIES = {study.__name__: study for study in (faithfulness, rules, conjunctions, ablations)}
 STUDY = flags.DEFINE_enum("study", None, list(STUDIES), "What to measure.", required=True)
 SEEDS = flags.DEFINE_integer("seeds", 1, "How many seeds each run is repeated with.")
 JUDGE = flags.DEFINE_string("judge", None, "A vector file. Adds readability and more sets.")

@@ -39,10 +39,10 @@ def measure(kind: str, changes: dict[str, int], paths: list[Path]) -> dict[str, 
             super().__init__(*arguments)
             marks.append(time.time())
 
-        def model(self, state: Any) -> Any:
+        def model(self, state: Any, done: int) -> Any:
             marks.append(time.time())
             states.append(state)
-            return super().model(state)
+            return super().model(state, done)
 
     with tempfile.TemporaryDirectory() as folder:
         model = run.train(Timed, paths, usual.resolve(usual, **changes), folder, False)

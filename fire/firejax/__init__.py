@@ -17,6 +17,7 @@ from firejax.settings import REFERENCE, FireSettings
 from wordbase.errors import InputError, UnknownWordError
 from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
+from wordbase.training.callbacks import Callback, Snapshot
 
 if TYPE_CHECKING:
     from firejax.learning.learner import (
@@ -40,6 +41,7 @@ __all__ = [
     "Model",
     "Phrase",
     "Sense",
+    "Snapshot",
     "UnknownWordError",
     "build_index",
     "init",
@@ -68,6 +70,7 @@ def train(
     *,
     config: FireSettings | Mapping[str, Any] | None = None,
     progress: bool = True,
+    callback: Callback | None = None,
     **settings: Any,
 ) -> Model:
     """Trains a FIRE embedding.
@@ -79,6 +82,8 @@ def train(
       workdir: a folder for checkpoints, metrics and the model. Training in it again resumes.
       config: the settings to start from, such as `firejax.REFERENCE` or an ml_collections config.
       progress: whether to show progress on standard error.
+      callback: is called about once a second with a `Snapshot`, which has the `metrics` and can
+        make the `model()`. If it returns True, the run stops there, and can be resumed.
       **settings: fields that override `config`, such as `seed`, `vocab_size`, `field` and `pairs`.
         `help(firejax.FireSettings)` explains them all.
 
@@ -100,4 +105,4 @@ def train(
     from firejax.training import FireTrainer
     from wordbase.training import run
 
-    return run.train(FireTrainer, corpus, chosen, workdir, progress)
+    return run.train(FireTrainer, corpus, chosen, workdir, progress, callback)

@@ -46,7 +46,7 @@ class FireTrainer(Trainer):
         metrics = {"loss": round(means["loss"], 5), "counted": round(means["counted"], 4)}
         return Progress(state, last * self.plan.batch_pairs, {"updates": last, **metrics})
 
-    def model(self, state: FireState) -> Model:
+    def model(self, state: FireState, done: int) -> Model:
         return Model.from_variables(state.variables, self.vocabulary, self.settings)
 
     def _refuse_diverged(self, state: FireState) -> None:

@@ -10,14 +10,26 @@ import firejax.training
 import tmjax
 from firejax.training import FireTrainer
 from tests import planted
+from tmjax.any_of.weights import weight_feedback
+from tmjax.feedback import paper_feedback
 from tmjax.training import AnyOfTrainer, PaperTrainer
 from wordbase.text.preparing import prepare
 
+
+def lopsided(key, votes, label, margin):
+    return weight_feedback(key, votes, label, margin) * (1 + label)
+
+
+def fewer_rejections(key, seen, hyper):
+    feedback = paper_feedback(key, seen, hyper)
+    return feedback._replace(reject=feedback.reject & (seen.numbers % 2 == 0))
+
+
 _PAPER = {"clauses": 13, "accumulation": 2, "margin": 9, "batch_size": 16, "rounds": 10}
 SETTINGS = {
-    "tm": tmjax.TMSettings(clauses=7, clause_rounds=8, rounds=18),
+    "tm": tmjax.TMSettings(clauses=7, clause_rounds=8, rounds=18, rule=lopsided),
     "paper": tmjax.PaperSettings(**_PAPER),
-    "exact": tmjax.PaperSettings(step="exact", **_PAPER),
+    "exact": tmjax.PaperSettings(step="exact", rule=fewer_rejections, **_PAPER),
     "fire": firejax.FireSettings(pairs=700_000, micro_batch=128, layers=2, locations=3),
     "planar": firejax.FireSettings(field="planar", pairs=700_000, micro_batch=128, layers=2),
 }

@@ -63,13 +63,15 @@ def step(
       state: from `init`, or the last step or round.
       batch: from `sample`.
       index: from `build_index`.
-      settings: give the margin T.
+      settings: give the margin T and the `rule`.
 
     Returns:
       The next state, and the old state's votes on each word's examples.
     """
     columns = rounds.clause_of_word(state, index)
-    learn = functools.partial(weights.step, clause_of_word=columns, margin=settings.margin)
+    learn = functools.partial(
+        weights.step, clause_of_word=columns, margin=settings.margin, rule=weights.rule_of(settings)
+    )
     rows, info = jax.vmap(learn)(jax.random.split(key, index.words), state.weights, batch)
     return state._replace(weights=rows), info
 

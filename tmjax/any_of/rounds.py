@@ -59,11 +59,12 @@ def update_weights(
     words = shard.local(jnp.arange(index.words))
     keys = jax.random.split(_round_key(key, number, 0), (index.words, 2))
     columns, size = clause_of_word(state, index), weights.step_size(number)
+    rule = weights.rule_of(settings)
 
     def learn(at: Array, row: Array) -> tuple[Array, Array]:
         sample_key, step_key = keys[words[at]]
         batch = sampling.sample(sample_key, index.windows, words[at], state.rivals[at], settings)
-        row, info = weights.step(step_key, row, batch, columns, settings.margin, size)
+        row, info = weights.step(step_key, row, batch, columns, settings.margin, size, rule)
         return row, machine.example_metrics(info, batch.label).mean(axis=1)
 
     rows, by_word = update_rows(learn, state.weights)

@@ -1,20 +1,50 @@
 """The paper's rule for weights, at a cost that follows the words of an example, not the clauses."""
 
+from collections.abc import Callable
+
 import jax
 import jax.numpy as jnp
 from jax.typing import DTypeLike
-from jaxtyping import Array, ArrayLike, Int, Int16, Integer, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Int, Int16, Integer, PRNGKeyArray
 
 from tmjax.any_of.sampling import Batch
 from tmjax.feedback import gets_feedback
 from tmjax.machine import Info
-from tmjax.settings import MAX_WEIGHT
+from tmjax.settings import MAX_WEIGHT, TMSettings
 from wordbase.arrays import by_platform, fusion_barrier, take
 from wordbase.arrays.randomness import hashed_bits
 
 _UNROLLED = 64
 _MOST_COMPARED = 1024  # With more slots, sorting them beats comparing every pair.
 _DOUBLE_STEP_ROUNDS = 38
+
+
+WeightRule = Callable[..., Int[Array, "examples"]]
+
+
+def weight_feedback(
+    key: PRNGKeyArray,
+    votes: Int[Array, "examples"],
+    label: Bool[Array, "examples"],
+    margin: ArrayLike,
+) -> Int[Array, "examples"]:
+    """The default machine's feedback rule (equation 7), and the model for a rule of your own.
+
+    An example gives feedback with the probability (T - vote) / 2T if it is positive, and
+    (T + vote) / 2T if it is negative. It then moves the weights towards its label.
+
+    Args:
+      key: decides which examples give feedback.
+      votes: for each of one word's examples, the sum of the word's weights on the true clauses.
+      label: whether each example was drawn around the word.
+      margin: T.
+
+    Returns:
+      For each example, the whole steps by which the weights of its true clauses move.
+    """
+    return jnp.where(label, 1, -1) * gets_feedback(
+        hashed_bits(key, votes.shape), votes, label, margin
+    )
 
 
 def step(
@@ -24,12 +54,12 @@ def step(
     clause_of_word: Integer[Array, "entries"],
     margin: ArrayLike,
     size: ArrayLike = 1,
+    rule: WeightRule = weight_feedback,
 ) -> tuple[Int16[Array, "clauses"], Info]:
     """Learns one word's weights from its batch. All the votes are cast before any weight moves.
 
-    An example's vote is the sum of the weights of the clauses that it makes true. It gives feedback
-    with the probability of equation 7: (T - vote) / 2T if it is positive, and (T + vote) / 2T if it
-    is negative. Each of those weights then moves up for a positive example, or else down.
+    An example's vote is the sum of the weights of the clauses that it makes true. From the vote,
+    `rule` decides how those weights move.
 
     Args:
       key: decides which examples give feedback.
@@ -38,6 +68,7 @@ def step(
       clause_of_word: from `clauses.clause_of_word`.
       margin: T. It can be traced.
       size: how far each feedback moves a weight.
+      rule: has the signature of `weight_feedback`.
 
     Returns:
       The new row, and the old row's votes on each example.
@@ -46,10 +77,7 @@ def step(
     true = true_clauses(batch.present, clause_of_word, clauses)
     padded = jnp.pad(weights, (0, 1))
     votes = take(padded, true).sum(axis=0, dtype=jnp.int32)
-    is_updated = gets_feedback(hashed_bits(key, votes.shape), votes, batch.label, margin)
-    change = fusion_barrier(
-        jnp.where(batch.label, size, -1 * size).astype(weights.dtype) * is_updated
-    )
+    change = fusion_barrier((size * rule(key, votes, batch.label, margin)).astype(weights.dtype))
 
     def add_to(row: Array, at: Array, mode: str) -> Array:
         changes = jnp.tile(change, len(at)).astype(row.dtype)
@@ -60,7 +88,7 @@ def step(
     moved = by_platform(
         cpu=lambda: add_to(padded, true, "promise_in_bounds"),
         accelerator=lambda: add_to(
-            jnp.int32(weights), jnp.where(is_updated, true, clauses), "drop"
+            jnp.int32(weights), jnp.where(change != 0, true, clauses), "drop"
         ),
     )
     return moved.clip(-MAX_WEIGHT, MAX_WEIGHT), Info(votes, jnp.sum(true < clauses, axis=0))
@@ -105,3 +133,8 @@ def column_type(clauses: int) -> DTypeLike:
 def carry_over(weights: Int16[Array, "old"], sources: Int[Array, "new"]) -> Int16[Array, "new"]:
     """One word's weights on a regrouped pool. A source past the last column gives 0."""
     return take(jnp.pad(weights, (0, 1)), sources)
+
+
+def rule_of(settings: TMSettings) -> WeightRule:
+    """The user's rule, if the settings have one."""
+    return settings.rule if callable(settings.rule) else weight_feedback

@@ -233,6 +233,6 @@ def of_sentences(
         np.stack([first.vector, second.vector]),
         [table.grounds(first.ids), table.grounds(second.ids)],
     )
-    pair = explanations.of_pair((one, other), vectors, grounds, pool.clauses)
+    pair = explanations.of_pair((one, other), vectors, grounds, pool)
     shares = (first.shares(second.vector), second.shares(first.vector))
     return SentenceExplanation(**vars(pair), shares=shares)

@@ -129,12 +129,12 @@ def rows_to_compare(
     tables: tuple[WeightTable, WeightTable],
     ids: Int[np.ndarray, "ids"],
     other_ids: Int[np.ndarray, "ids"],
-) -> Float[np.ndarray, "2 ids clauses"]:
+) -> Int[np.ndarray, "2 ids clauses"]:
     """Some words' old and new rows, each without the word's own clause.
 
     A word that recurs in a passage weighs its own clause whatever it means there.
     """
-    rows = np.zeros((2, len(ids), len(pool) + 1), np.float32)
+    rows = np.zeros((2, len(ids), len(pool) + 1), np.int32)
     for own, table, words in zip(rows, tables, (ids, other_ids), strict=True):
         own[:, :-1] = table.rows[words].toarray()
     rows[:, np.arange(len(ids)), pool.clause_of_word[ids]] = 0
@@ -149,7 +149,7 @@ def _similarities(
 ) -> Float[np.ndarray, "ids"]:
     def block(first: int) -> np.ndarray:
         chosen = slice(first, first + _BLOCK)
-        old, new = rows_to_compare(pool, tables, ids[chosen], other_ids[chosen])
+        old, new = rows_to_compare(pool, tables, ids[chosen], other_ids[chosen]).astype(np.float32)
         return np.vecdot(old, new) / safe_norms(old) / safe_norms(new)
 
     with ThreadPoolExecutor(os.cpu_count()) as threads:

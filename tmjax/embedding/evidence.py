@@ -21,11 +21,14 @@ from wordbase.text.settings import ReadingSettings
 
 @dataclasses.dataclass(frozen=True)
 class LiteralCount:
-    """How many uses of a word have one literal near, and how many would by chance."""
+    """How many uses of a word have one literal near, and how many would by chance.
+
+    `expected` is None for a literal that is not one of the model's words.
+    """
 
     word: str
     count: int
-    expected: float
+    expected: float | None
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -66,7 +69,10 @@ class Evidence(Displayed):
             f"{self.word} and {self.clause}: weight {self.weight}\n"
             f"{self.count:,} of the {self.uses:,} uses of {self.word} have the clause {where}."
         )
-        rows = [(f"{it.count:,}", f"{it.expected:,.1f}", it.word) for it in self.literals[:topn]]
+        rows = [
+            (f"{it.count:,}", "" if it.expected is None else f"{it.expected:,.1f}", it.word)
+            for it in self.literals[:topn]
+        ]
         tables = [Table("", ("uses", "by chance", "literal"), rows), *quote_tables(self.quotes)]
         return title + f"\n{quoting.NO_TEXT}" * (not self.is_quotable), tables
 
@@ -153,7 +159,8 @@ def gather(
         return np.isin(np.arange(texts.shape[0]), holding)
 
     def finished(at: int, clause: Clause) -> Evidence:
-        each = map(LiteralCount, clause.words, map(int, counts[at]), expected[at].tolist())
+        chance = np.where(shares[literals[at]] > 0, expected[at], None).tolist()  # type: ignore[call-overload]
+        each = map(LiteralCount, clause.words, map(int, counts[at]), chance)
         ranked = tuple(sorted(each, key=lambda literal: -literal.count))
         quotes = samples[at].quotes(functools.partial(holds_both, at), vocabulary)
         counted = (total, true[at], ranked, 1 if clause.side else reach)

@@ -191,44 +191,35 @@ class ClauseExplanation(Displayed):
 
 
 def of_word(
-    word: str, row: Int[np.ndarray, "clauses"], grounds: Grounds, clauses: Sequence[Clause]
+    word: str, row: Int[np.ndarray, "clauses"], grounds: Grounds, pool: Pool
 ) -> WordExplanation:
-    weights, observed = row.tolist(), grounds.observed.tolist()
-    found = [
-        WeightedClause(
-            clause,
-            sum(weights[at] for at in columns),
-            not any(observed[at] for at in columns),
-            seen_in(clause, grounds),
-        )
-        for clause, columns in copies(clauses, row).items()
-    ]
-    return WordExplanation(word, tuple(sorted(found, key=lambda each: -each.weight)))
+    merged = _Merged(row, pool)
+    inferred = (merged.sums(grounds.observed) == 0).tolist()
+    weights = merged.sums(row).astype(np.int64).tolist()
+    found = map(WeightedClause, merged.clauses, weights, inferred, merged.seen(grounds))
+    return WordExplanation(word, tuple(found))
 
 
 def of_pair(
     names: tuple[str, str],
     rows: Real[np.ndarray, "2 clauses"],
     grounds: Sequence[Grounds],
-    clauses: Sequence[Clause],
+    pool: Pool,
 ) -> PairExplanation:
     first, second = l2_normalize(rows.astype(np.float64))
-    ours, theirs = rows.tolist()
-    we_infer, they_infer = ((rows > 0) & ~np.array([each.observed for each in grounds])).tolist()
+    is_plain = [(row <= 0) | own.observed for row, own in zip(rows, grounds, strict=True)]
 
     def ranked(contributions: Float[np.ndarray, "clauses"]) -> tuple[PairedClause, ...]:
-        parts = contributions.tolist()
-        found = [
-            PairedClause(
-                clause,
-                (sum(ours[at] for at in columns), sum(theirs[at] for at in columns)),
-                math.fsum(parts[at] for at in columns),
-                (all(we_infer[at] for at in columns), all(they_infer[at] for at in columns)),
-                (seen_in(clause, grounds[0]), seen_in(clause, grounds[1])),
-            )
-            for clause, columns in copies(clauses, contributions).items()
-        ]
-        return tuple(sorted(found, key=lambda each: -each.contribution))
+        merged = _Merged(contributions, pool)
+        found = map(
+            PairedClause,
+            merged.clauses,
+            zip(*(merged.sums(row).astype(rows.dtype).tolist() for row in rows), strict=True),
+            merged.sums(contributions).tolist(),
+            zip(*((merged.sums(own) == 0).tolist() for own in is_plain), strict=True),
+            zip(*map(merged.seen, grounds), strict=True),
+        )
+        return tuple(found)
 
     gaps = (first - second) ** 2 / 2
     apart = (ranked(gaps * (first > second)), ranked(gaps * (second > first)))
@@ -254,12 +245,24 @@ def of_clause(
     return ClauseExplanation(clause, rate, tuple(words), texts, quotes or (), quotes is not None)
 
 
-def copies(clauses: Sequence[Clause], values: np.ndarray) -> dict[Clause, list[int]]:
-    """The columns with a value, grouped by the clause that they stand for."""
-    grouped: dict[Clause, list[int]] = {}
-    for column in np.flatnonzero(values).tolist():
-        grouped.setdefault(clauses[column], []).append(column)
-    return grouped
+class _Merged:
+    """The clauses that have a value, with copies as one, the largest sum first."""
+
+    def __init__(self, values: Real[np.ndarray, "clauses"], pool: Pool) -> None:
+        self._columns = np.flatnonzero(values)
+        _, firsts, self._group = np.unique(pool.first_copies[self._columns], True, True)
+        self._order = np.lexsort((firsts, -np.bincount(self._group, values[self._columns])))
+        self._numbers = self._columns[firsts[self._order]]
+        self.clauses = [pool.clauses[at] for at in self._numbers.tolist()]
+
+    def sums(self, values: np.ndarray) -> Float[np.ndarray, "merged"]:
+        """Of other values, over the same columns."""
+        return np.bincount(self._group, values[self._columns])[self._order]
+
+    def seen(self, grounds: Grounds) -> Iterable[Seen]:
+        if grounds.seen is None:
+            return [None] * len(self.clauses)
+        return map(Clause.words_in, self.clauses, grounds.seen[self._numbers].tolist())
 
 
 def seen_in(clause: Clause, grounds: Grounds) -> Seen:

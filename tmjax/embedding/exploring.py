@@ -163,7 +163,10 @@ def _quotes(
         if (seen := table.grounds([word]).seen) is not None:
             row = row * (seen > 0) * (np.arange(len(pool)) != pool.clause_of_word[word])
         reasons[word] = row.argmax() if row.any() else -1
-    chosen, model = page_quotes.choose(pool, reasons, corpus, reading), names.model
+    chosen, model = (
+        page_quotes.choose(pool.with_all_literals, reasons, corpus, reading),
+        names.model,
+    )
     stopped = StopWords(model.settings.get("stop_words", ()), model.vocabulary.tokenizer.lowercase)
     # A page is for sharing, so it names a file without its folders.
     moved = (

@@ -36,7 +36,8 @@ from tmjax.embedding.pool import Clause, Pool
 from tmjax.embedding.senses import Inventory, SenseExplanation, Senses
 from tmjax.embedding.table import WeightTable
 from tmjax.forms import Form
-from tmjax.settings import MachineSettings, TMSettings
+from tmjax.literals import choose_targets
+from tmjax.settings import MachineSettings, PaperSettings, TMSettings
 from wordbase.errors import InputError, as_list
 from wordbase.models.base import PAGE_WORDS
 from wordbase.models.trained import TrainedModel
@@ -99,14 +100,26 @@ class Model(TrainedModel):
         """
         weights, included = np.asarray(state.weights), state.included()
         literals = next(iter(included.values())).shape[1]
-        if (len(weights), literals) != (len(vocabulary), len(literal_words)):
+        targets = (
+            choose_targets(vocabulary, settings)
+            if isinstance(settings, PaperSettings) and settings.targets
+            else None
+        )
+        words = len(vocabulary if targets is None else targets)
+        if (len(weights), literals) != (words, len(literal_words)):
             raise InputError(
                 f"The state has {len(weights):,} words and {literals:,} literals, not "
-                f"the {len(vocabulary):,} and {len(literal_words):,} that came with it."
+                f"the {words:,} and {len(literal_words):,} that came with it."
             )
         arrays, is_kept = pool.to_arrays(included, literal_words)
         weights = weights if is_kept.all() else weights[:, is_kept]
-        return cls.from_weights(weights, arrays, vocabulary, settings, sample, windows)
+        model = cls.from_weights(weights, arrays, vocabulary, settings, sample, windows)
+        if targets is None:
+            return model
+        # The clauses keep their own list of words, so the vocabulary need hold only the targets.
+        return cls(
+            vocabulary.subset(targets), model.arrays | model.pool.frozen_arrays(), model.settings
+        )
 
     @classmethod
     def from_weights(
@@ -197,8 +210,8 @@ class Model(TrainedModel):
         words, rows = [self.words[at] for at in ids], self.table.dense(ids)
         grounds = [self.table.grounds([at]) for at in ids]
         if other is None:
-            return explanations.of_word(words[0], rows[0], grounds[0], self.clauses)
-        return explanations.of_pair((words[0], words[1]), rows, grounds, self.clauses)
+            return explanations.of_word(words[0], rows[0], grounds[0], self.pool)
+        return explanations.of_pair((words[0], words[1]), rows, grounds, self.pool)
 
     def evidence(
         self,
@@ -330,7 +343,7 @@ class Model(TrainedModel):
             raise InputError(f"{word!r} has no weights in one of the models. Train on more text.")
         grounds = [model.table.grounds([at]) for model, at in zip(both, ids, strict=True)]
         rows = changes.rows_to_compare(self.pool, (self.table, new.table), *np.c_[ids])[:, 0]
-        pair = explanations.of_pair((word, word), rows, grounds, self.clauses)
+        pair = explanations.of_pair((word, word), rows, grounds, self.pool)
         old_near, new_near = (tuple(dict(model.most_similar(word, topn=6))) for model in both)
         return ChangeExplanation(
             word=self.words[ids[0]],
@@ -383,7 +396,9 @@ class Model(TrainedModel):
         count = check_topn(sentences, "sentences")
         quotes: tuple[Quote, ...] | None = () if corpus is None else None
         if corpus is not None and quoting.has_text(corpus):
-            quotes = evidence.quote_clause(found, self.pool, corpus, count, settings)
+            quotes = evidence.quote_clause(
+                found, self.pool.with_all_literals, corpus, count, settings
+            )
         return explanations.of_clause(found, self.pool, self.table, quotes)
 
     def firing_rate(self, number: int) -> float | None:
@@ -544,7 +559,12 @@ class Model(TrainedModel):
     ) -> tuple[Evidence, ...]:
         options = (check_topn(sentences, "sentences"), ReadingSettings.resolve(reading))
         return evidence.gather(
-            self.vocabulary.id(word), clauses, self.pool, self.settings, corpus, *options
+            self.vocabulary.id(word),
+            clauses,
+            self.pool.with_all_literals,
+            self.settings,
+            corpus,
+            *options,
         )
 
     def _distinct(self, words: Iterable[str]) -> Int[np.ndarray, "words"]:

@@ -58,6 +58,8 @@ class Clause:
 
     def words_in(self, bits: int) -> tuple[str, ...]:
         """The words whose bits are set in an entry of a model's `seen` array."""
+        if bits in (0, (1 << len(self.words)) - 1):  # As most are.
+            return self.words if bits else ()
         return tuple([word for at, word in enumerate(self.words) if bits >> at & 1])
 
 
@@ -106,7 +108,7 @@ class Pool:
 
     @functools.cached_property
     def _spellings(self) -> list[str]:
-        """Frozen clauses have their own list of words, since the vocabulary may lack some."""
+        """Clauses have their own list of words if the vocabulary may lack some."""
         own = self._literals
         words = self.vocabulary.words if own is None else json.loads(own.tobytes())
         return [words[word] for word in self._words.tolist()]
@@ -124,6 +126,18 @@ class Pool:
         forms = [(form.name, len(columns)) for form, columns in self.forms.items()]
         described = json.dumps([self._spellings, self.starts.tolist(), forms])
         return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+    @functools.cached_property
+    def with_all_literals(self) -> "Pool":
+        """The same clauses, with the words that the vocabulary lacks added to it, as never seen."""
+        known = self.vocabulary
+        if self._literals is None or (self.word_ids < len(known)).all():
+            return self
+        added = tuple(word for word in dict.fromkeys(self._spellings) if word not in known)
+        longer = dataclasses.replace(
+            known, words=known.words + added, counts=known.counts + (0,) * len(added)
+        )
+        return Pool(self.frozen_arrays(), longer)
 
     def frozen_arrays(self) -> dict[str, np.ndarray]:
         """The arrays of a pool with these clauses, which suit any vocabulary."""
@@ -173,7 +187,8 @@ class Pool:
             raise InputError(
                 f"No clause is {wanted!s:.60}. They run from 0 to {len(self.clauses) - 1}."
             )
-        word = self.vocabulary.words[self.vocabulary.id(wanted)]
+        vocabulary = self.with_all_literals.vocabulary
+        word = vocabulary.words[vocabulary.id(wanted)]
         holding = [clause for clause in self.clauses if word in clause.words]
         if not holding:
             raise InputError(

@@ -8,8 +8,8 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Int, PRNGKeyArray
 
 from tmjax import machine
-from tmjax.feedback import FeedbackRule, paper_feedback
-from tmjax.literals import choose_literals
+from tmjax.feedback import paper_feedback
+from tmjax.literals import choose_literals, choose_targets
 from tmjax.machine import Example, Hyperparameters, Info, PaperState
 from tmjax.paper import batched, exact, sampling
 from tmjax.settings import PaperSettings
@@ -26,15 +26,17 @@ class PaperIndex(NamedTuple):
     Attributes:
       contexts: which contexts hold each word, and which literals each context holds.
       seeds: the literal that each clause starts as, or None if clauses start empty.
+      targets: the word that each row of weights is for, or None if every word has its own.
     """
 
     contexts: sampling.ContextIndex
     seeds: Int[Array, "clauses"] | None
+    targets: Int[Array, "rows"] | None = None
 
     @property
     def words(self) -> int:
-        """The size of the vocabulary."""
-        return len(self.contexts.literal_of_word)
+        """How many words are learned."""
+        return len(self.contexts.literal_of_word if self.targets is None else self.targets)
 
     @property
     def literal_words(self) -> Int[Array, "literals"]:
@@ -58,7 +60,8 @@ def build_index(
     literal_words = choose_literals(corpus.vocabulary, settings)
     contexts = sampling.build_index(corpus, literal_words, place=lambda on_host: on_host)
     seeds = _choose_seeds(contexts, settings) if settings.seeded else None
-    return place(PaperIndex(contexts, seeds))  # type: ignore[arg-type]
+    targets = choose_targets(corpus.vocabulary, settings) if settings.targets else None
+    return place(PaperIndex(contexts, seeds, targets))  # type: ignore[arg-type]
 
 
 def init(key: PRNGKeyArray, index: PaperIndex, settings: PaperSettings) -> PaperState:
@@ -91,7 +94,7 @@ def sample(
     """
     order_key, examples_key = jax.random.split(key)
     targets = sampling.shuffled_targets(order_key, index.words, settings.batch_size)[0]
-    return sampling.sample(examples_key, index.contexts, targets, settings.accumulation)
+    return _examples(examples_key, index, targets, settings)
 
 
 def step(
@@ -100,7 +103,6 @@ def step(
     batch: Example,
     index: PaperIndex,
     settings: PaperSettings,
-    rule: FeedbackRule = paper_feedback,
     devices: int = 1,
 ) -> tuple[PaperState, Info]:
     """Learns clauses and weights from a batch (section 3.3), by `batched.step` or `exact.step`.
@@ -110,14 +112,14 @@ def step(
       state: from `init` or the last step.
       batch: from `sample`.
       index: unused, because a batch holds all that this machine needs.
-      settings: choose the step, and give T, s and the literal budget.
-      rule: decides each clause's feedback from one example.
+      settings: choose the step, and give T, s, the literal budget and the `rule`.
       devices: inside a `jax.shard_map`, how many devices the clauses are divided among.
 
     Returns:
       The next state, and the old state's votes on the batch.
     """
     hyper = Hyperparameters(settings.margin, settings.specificity, settings.literal_budget)
+    rule = settings.rule if callable(settings.rule) else paper_feedback
     return _STEPS[settings.step](key, state, batch, hyper, rule, Shard(settings.clauses, devices))
 
 
@@ -145,7 +147,7 @@ def run_round(
 
     def learn(state: PaperState, keyed: tuple[PRNGKeyArray, Array]) -> tuple[PaperState, Array]:
         sample_key, step_key = jax.random.split(keyed[0])
-        batch = sampling.sample(sample_key, index.contexts, keyed[1], settings.accumulation)
+        batch = _examples(sample_key, index, keyed[1], settings)
         state, info = step(step_key, state, batch, index, settings, devices=devices)
         is_real = batch.target < index.words
         return state, jnp.sum(machine.example_metrics(info, batch.label) * is_real, axis=1)
@@ -154,6 +156,18 @@ def run_round(
     targets = sampling.shuffled_targets(order_key, index.words, settings.batch_size)
     state, sums = jax.lax.scan(learn, state, (jax.random.split(batches_key, len(targets)), targets))
     return state, machine.named_metrics(sums.sum(axis=0) / index.words, settings.clauses)
+
+
+def _examples(
+    key: PRNGKeyArray, index: PaperIndex, rows: Int[Array, "batch"], settings: PaperSettings
+) -> Example:
+    """Draws an example for each of some rows of weights. A row past the last is padding."""
+    if index.targets is None:
+        return sampling.sample(key, index.contexts, rows, settings.accumulation)
+    padding = len(index.contexts.literal_of_word)
+    words = index.targets.at[rows].get(mode="fill", fill_value=padding)
+    batch = sampling.sample(key, index.contexts, words, settings.accumulation)
+    return batch._replace(target=jnp.where(batch.target < padding, rows, index.words))
 
 
 def _choose_seeds(

@@ -82,6 +82,11 @@ class Vocabulary:
             raise UnknownWordError(message, self.tokenizer.normalize(word), self.words)
         return found
 
+    def subset(self, ids: Iterable[int]) -> Self:
+        """Those words, whose counts are still shares of the same total."""
+        words, counts = zip(*((self.words[at], self.counts[at]) for at in ids), strict=True)
+        return dataclasses.replace(self, words=words, counts=counts)
+
     def pair_ids(self, pairs: Iterable[tuple[str, str]]) -> Int[np.ndarray, "2 pairs"]:
         ids = [(self.id(first), self.id(second)) for first, second in pairs]
         return np.array(ids, np.int64).reshape(-1, 2).T

@@ -152,7 +152,9 @@ def _refuse_other_content(run: RunFolder) -> None:
     changes = [
         f"{name}={saved.get(name)!r:.40} (not {value!r:.40})"
         for name, value in own.items()
-        if hasattr(run.settings, name) and saved.get(name) not in (value, former.get(name, value))
+        if hasattr(run.settings, name)
+        and (name in saved or value)  # A newer setting is off in an older run.
+        and saved.get(name) not in (value, former.get(name, value))
     ]
     if changes:
         raise InputError(

@@ -1,5 +1,7 @@
 """The training loop: progress, metrics and checkpoints around any `Trainer`."""
 
+import contextlib
+import functools
 import time
 from typing import Any
 
@@ -11,14 +13,20 @@ from tqdm import tqdm
 from wordbase.errors import InputError
 from wordbase.files import storage
 from wordbase.training import processes
+from wordbase.training.callbacks import Callback, Snapshot
 from wordbase.training.folder import RunFolder
 from wordbase.training.trainer import Trainer
 
 
 def fit(
-    trainer: Trainer, run: RunFolder | None, *, checkpoint_seconds: float, progress: bool
-) -> Any:
-    """Returns the trainer's last state, going on from the checkpoint in `run` if it has one.
+    trainer: Trainer,
+    run: RunFolder | None,
+    *,
+    checkpoint_seconds: float,
+    progress: bool,
+    callback: Callback | None = None,
+) -> tuple[Any, int]:
+    """Returns the last state and the units done, going on from the checkpoint in `run` if any.
 
     Only the leading process has a `run`. A checkpoint holds whole arrays, and no trace of devices.
     """
@@ -39,10 +47,13 @@ def fit(
             state, done, metrics = trainer.advance(state, done)
             bar.update(done - bar.n)
             now = time.monotonic()
+            metrics = {trainer.UNIT: done, "seconds": round(now - began, 3), **metrics}
             with processes.errors_shared():
                 if run:
-                    run.log({trainer.UNIT: done, "seconds": round(now - began, 3), **metrics})
+                    run.log(metrics)
             metadata = {"done": done, "seconds": now - began}
+            if callback and _asks_to_stop(callback, trainer, state, shapes, done, metrics):
+                break
             is_due = done < trainer.total and now - saved_at >= checkpoint_seconds
             if processes.all_gather(run is not None and is_due)[0]:
                 _save(run, metadata, trainer.layout.gather(state, shapes))
@@ -50,7 +61,24 @@ def fit(
     state = trainer.layout.gather(state, shapes)
     if metadata:  # A run that had already finished keeps its checkpoint.
         _save(run, metadata, state)
-    return state
+    return state, done
+
+
+def _asks_to_stop(
+    callback: Callback,
+    trainer: Trainer,
+    state: Any,
+    shapes: Any,
+    done: int,
+    metrics: dict[str, float],
+) -> bool:
+    """Every process calls its callback, and any of them can stop the run."""
+    make = functools.cache(lambda: trainer.model(trainer.layout.gather(state, shapes), done))
+    with contextlib.closing(Snapshot(metrics, done, trainer.total, make)) as snapshot:
+        answer = callback(snapshot)
+    # A callback such as `lambda run: file.write(...)` returns a number, and means nothing by it.
+    is_true = answer is True or (getattr(answer, "dtype", None) is np.dtype(bool) and bool(answer))
+    return any(processes.all_gather(is_true))
 
 
 def _save(run: RunFolder | None, metadata: dict[str, Any], state: Any) -> None:

@@ -18,6 +18,7 @@ from wordbase.text.corpus import Corpus, Source
 from wordbase.text.preparing import prepare
 from wordbase.text.tokenizer import Tokenizer
 from wordbase.training import loop, processes
+from wordbase.training.callbacks import Callback
 from wordbase.training.folder import open_run, saved_settings, saved_tokenizer
 from wordbase.training.settings import RunSettings
 from wordbase.training.trainer import Trainer
@@ -34,8 +35,11 @@ def train(
     settings: Chosen,
     workdir: str | os.PathLike[str] | None,
     progress: bool,
+    callback: Callback | None = None,
 ) -> Any:
     """Trains on `source`, or on the corpus that `workdir` keeps if there is no source."""
+    if not (callback is None or callable(callback)):
+        raise InputError(f"callback={callback!r:.60} must be a function of one argument.")
     forking.claim_thread_pools()
     progress = progress and processes.is_leader()
     folder = None if workdir is None else Path(workdir).expanduser()
@@ -68,11 +72,15 @@ def train(
             if run:
                 run.claim(corpus)
         del corpus
-        state = loop.fit(
-            trainer, run, checkpoint_seconds=settings.checkpoint_seconds, progress=progress
+        state, done = loop.fit(
+            trainer,
+            run,
+            checkpoint_seconds=settings.checkpoint_seconds,
+            progress=progress,
+            callback=callback,
         )
         with processes.errors_shared():
-            model = trainer.model(state)
+            model = trainer.model(state, done)
             if run and run.is_format_1 and (run.path / MODEL_FOLDER).exists():
                 return model.load(run.path)  # It had finished, so its answers must not change.
             if run:

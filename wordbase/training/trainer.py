@@ -76,8 +76,8 @@ class Trainer(abc.ABC):
         """
 
     @abc.abstractmethod
-    def model(self, state: Any) -> Any:
-        """Returns the trained model of a gathered state."""
+    def model(self, state: Any, done: int) -> Any:
+        """Returns the model of a gathered state, after `done` units."""
 
     def upgrade(self, checkpoint: Bundle, settings: dict[str, Any]) -> Bundle:
         """Migrates a checkpoint of format 1, which was saved with `settings`."""
