@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 demo: .venv/demo.installed
 	$(BIN)/python -m experiments.demo
 
 test: .venv/test.installed
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile -m 'not slow'
+
+test-all: .venv/test.installed
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
 
 lint: .venv/lint.installed

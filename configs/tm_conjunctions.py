@@ -23,5 +23,5 @@ def get_config() -> ConfigDict:
     # Few clauses are true of an example, so votes are small, and a margin of 1,200 would not act.
     config.margin = 100
     config.links = 0.15
-    config.rounds = 1000
+    config.rounds = 500
     return config

@@ -9,6 +9,14 @@ from tests import planted
 from wordbase.evaluation import datasets
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Each case for FIRE's planar field compiles a trainer of its own."""
+    for item in items:
+        if "planar" in item.name.partition("[")[2]:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def corpus_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("text") / "corpus.txt"

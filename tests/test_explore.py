@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 import firejax
 import tmjax
 from tests import planted
-from tmjax.embedding import exploring
+from tmjax.embedding.explorer import building
 from tmjax.machine import PaperState
 from wordbase.text.tokenizer import Tokenizer
 from wordbase.text.vocabulary import Vocabulary
@@ -119,8 +119,8 @@ def test_search_follow_and_compare(explore, request, name):
 
 
 def test_a_page_without_the_light_weights_still_has_the_models_answers(explore, large, monkeypatch):
-    monkeypatch.setattr(exploring, "_MOST_WEIGHTS", 10_000)
-    monkeypatch.setattr(exploring, "_BLOCK", 128)
+    monkeypatch.setattr(building, "_MOST_WEIGHTS", 10_000)
+    monkeypatch.setattr(building, "_BLOCK", 128)
     page = explore(large, {"words": 290}, word="bank")
     ranked = large.most_similar("bank", topn=300, restrict_vocab=290)
     assert texts(page, "#neighbours a:first-child") == [word for word, _ in ranked[:20]]
@@ -303,7 +303,11 @@ def test_a_notebook_shows_the_page(visit, tm, tmp_path):
         ({}, 99),
         ({}, 9),
         ({"field": "planar"}, 99),
-        ({"field": "mlp", "bound": 2.0, "learn_masses": False, "dim": 3}, 99),
+        pytest.param(
+            {"field": "mlp", "bound": 2.0, "learn_masses": False, "dim": 3},
+            99,
+            marks=pytest.mark.slow,
+        ),
     ],
     ids=str,
 )

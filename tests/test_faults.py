@@ -16,7 +16,7 @@ RUNS = {
 }
 
 
-@pytest.fixture(params=RUNS)
+@pytest.fixture(params=["tm", pytest.param("fire", marks=pytest.mark.slow)])
 def train(request, corpus_file):
     package, settings = RUNS[request.param]
     return lambda run: package.train(
@@ -32,7 +32,7 @@ def outcome(run):
     return planted.contents(run / "model"), metrics, entries
 
 
-def test_a_kill_between_any_two_changes_to_the_disk(train, tmp_path, monkeypatch, request):
+def test_a_kill_between_any_two_changes_to_the_disk(train, tmp_path, monkeypatch):
     """A kill leaves the folder as it is at that moment, so a copy stands for one."""
     whole, copies, is_copying = tmp_path / "whole", [], []
 
@@ -51,12 +51,12 @@ def test_a_kill_between_any_two_changes_to_the_disk(train, tmp_path, monkeypatch
             patch.setattr(os, name, after_a_copy(getattr(os, name)))
         train(whole)
     assert len(copies) > 40
-    # The models share the code that writes, and FIRE takes far longer to start.
-    for copy in copies[:: 6 if "fire" in request.node.name else 1]:
+    for copy in copies:
         train(copy)
         assert outcome(copy) == outcome(whole)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_at_any_file(train, tmp_path):
     train(tmp_path / "whole")
     limits, failures = resource.getrlimit(resource.RLIMIT_FSIZE), 0

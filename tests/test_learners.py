@@ -45,6 +45,7 @@ def test_one_loop_trains_any_learner(learner, settings):
 
 
 @pytest.mark.parametrize(("kind", "rounds"), [("tm", 18), ("paper", 10), ("fire", 10)])
+@pytest.mark.slow
 def test_a_scan_of_rounds_is_what_train_does(kind, rounds):
     trainer = cases.trainer(kind)
     learner, settings = trainer.LEARNER, trainer.settings.for_corpus(trainer.vocabulary.total)

@@ -2,6 +2,7 @@
 
 Each is a finished run on `planted.sentences(60)`, beside the answers that its version gave.
 `prepared` was made from "J. Smith isn't in the U.S. CO₂, H₂O! 3.5mm" and "the".
+`frozen` is a model of those sentences with "Earl Grey" for "tea", and the clauses of `tm`.
 """
 
 import json
@@ -111,6 +112,18 @@ def test_a_model_of_format_1_keeps_its_tokeniser(tmp_path):
         assert model.sentence_similarity("tea₂", "tea") == pytest.approx(1)
     assert model.words[len(old) :] == ("pot",)
     assert new.sentence_similarity("tea₂", "tea") == 0
+
+
+def test_a_model_with_frozen_clauses_and_a_phrase_gives_the_same_answers():
+    model, base = tmjax.load(SAVED / "format-2/frozen"), tmjax.load(SAVED / "format-2/tm")
+    expected = json.loads((SAVED / "format-2/frozen.json").read_text())
+    assert model.clauses == base.clauses
+    assert [f"{each.weight} {each}" for each in model.explain("Earl Grey").clauses] == expected[
+        "clauses"
+    ]
+    assert model.sentence_similarity("Hot Earl Grey", "milk") == pytest.approx(
+        expected["sentences"], abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("format", [1, 2])

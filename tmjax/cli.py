@@ -39,8 +39,7 @@ def _explain(values: flags.FlagValues, folder: str, *words: str) -> None:
     if (values.clause and not values.corpus) or (values.corpus and len(words) > 1):
         raise flags.Error("Evidence is for one word, and needs --corpus.")
     model, options = tmjax.load(folder), {"sentences": values.sentences, **writing.reading(values)}
-    paths = writing.text_paths(values)
-    corpus = paths[0] if len(paths) == 1 else paths  # A work folder is taken only alone.
+    corpus = writing.text_paths(values)
     found: Displayed
     if values.clause:
         found = model.evidence(words[0], _named(values.clause), corpus, **options)

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_benchmark_makes_its_own_text_and_reports_each_figure(tmp_path):
     flags = ["--model=tm", "--sweep=vocab_size=300", "--tokens=20000", "--seconds=0.01"]
     line = [sys.executable, "-m", "experiments.scale.accelerators", f"--output={tmp_path}", *flags]

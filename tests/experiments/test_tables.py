@@ -48,6 +48,7 @@ def test_a_slow_result_is_measured_once(model_cache, tm):
     assert model_cache().result("STS/tm", pytest.fail).to_json() == first.to_json()
 
 
+@pytest.mark.slow
 def test_what_is_kept_is_made_again_when_a_default_changes(model_cache, tm, monkeypatch):
     pairs = [sentences.ScoredPair(*pair) for pair in planted.scored_pairs()]
 

@@ -101,6 +101,7 @@ def test_the_tuned_gradient_equals_the_plain_one(settings):
     ],
     ids=["one bounded location", "mlp", "reference", "no teacher", "planar map", "a line"],
 )
+@pytest.mark.slow
 def test_every_variant_learns_planted_topics(settings):
     model = firejax.train(planted.sentences(), config=settings, pairs=600_000, progress=False)
     assert planted.topic_precision(model) > 0.9
@@ -152,6 +153,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_checkpoint(tmp_pa
     [{"learning_rate": 3}, {"learning_rate": 1000}, {"field": "planar", "learning_rate": 30}],
     ids=str,
 )
+@pytest.mark.slow
 def test_a_run_that_diverges_says_so_though_its_loss_is_finite(settings, tmp_path):
     with pytest.raises(firejax.InputError, match=r"diverged: the loss .*learning_rate"):
         firejax.train(planted.sentences(), tmp_path, pairs=20_000, **settings)
@@ -163,6 +165,7 @@ def test_the_map_start_knows_the_topics_before_any_update():
     assert planted.topic_precision(model) > 0.9
 
 
+@pytest.mark.slow
 def test_a_subclass_decides_what_is_learned():
     class Scaled(Fire):
         def setup(self):

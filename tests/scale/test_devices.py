@@ -22,10 +22,10 @@ WORKER = """
 import sys, numpy as np
 from tests.scale import cases
 from wordbase.training import processes
-folder, *peers = sys.argv[1:]
+folder, kinds, *peers = sys.argv[1:]
 if peers:
     processes.connect(peers[0], 2, int(peers[1]))
-for kind in cases.SETTINGS:
+for kind in kinds.split():
     leaves = cases.steps(kind, devices=1 if peers else 4)
     if processes.is_leader():
         np.savez(f"{folder}/{kind}-{'processes' if peers else 'devices'}", *leaves)
@@ -67,21 +67,28 @@ def as_peers(*lines):
     return [[*line, *shared, f"--process={number}"] for number, line in enumerate(lines)]
 
 
+def test_four_devices_give_the_default_machines_state(tmp_path):
+    finished(["-c", WORKER, tmp_path, "tm"], devices=4)
+    cases.assert_same("tm", np.load(tmp_path / "tm-devices.npz").values(), cases.steps("tm"))
+
+
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder, address = tmp_path_factory.mktemp("devices"), free_address()
-    worker = ["-c", WORKER, folder]
+    worker = ["-c", WORKER, folder, " ".join(cases.SETTINGS)]
     finished(worker, [*worker, address, 0], [*worker, address, 1], devices=4)
     return folder
 
 
 @pytest.mark.parametrize("kind", list(cases.SETTINGS))
+@pytest.mark.slow
 def test_devices_and_processes_do_not_change_the_state(kind, results):
     expected = cases.steps(kind)
     for name in ("devices", "processes"):
         cases.assert_same(kind, np.load(results / f"{kind}-{name}.npz").values(), expected)
 
 
+@pytest.mark.slow
 def test_a_run_outlives_a_killed_process_and_resumes_on_other_devices(corpus_file, tmp_path):
     run, elsewhere = tmp_path / "run", tmp_path / "no shared disk"
     lines = [training(corpus_file, each, "--config.rounds=600") for each in (run, elsewhere)]
@@ -115,6 +122,7 @@ def test_a_run_outlives_a_killed_process_and_resumes_on_other_devices(corpus_fil
         ("--corpus=missing.txt", "no file or folder at missing.txt"),
     ],
 )
+@pytest.mark.slow
 def test_one_processs_mistake_stops_both(corpus_file, tmp_path, flag, message):
     line = training(corpus_file, tmp_path / "run")
     assert all(message in error for error in finished(*as_peers(line, [*line, flag]), status=1))

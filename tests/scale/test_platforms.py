@@ -20,6 +20,7 @@ KEY = jax.random.key(0)
 
 
 @pytest.mark.parametrize("kind", ["tm", "paper", *cases.FIRES])
+@pytest.mark.slow
 def test_the_accelerators_path_equals_the_cpus(kind, monkeypatch):
     expected, chosen = cases.steps(kind), []
     monkeypatch.setattr(

@@ -27,6 +27,7 @@ def test_the_defaults_need_no_tuning_for_a_tiny_corpus():
     assert planted.topic_precision(tmjax.train(planted.sentences(), progress=False)) > 0.9
 
 
+@pytest.mark.slow
 def test_clauses_use_only_the_users_literals():
     model = train([*planted.sentences(), "rare tea"], literal_words=["Tea", "boat", "rare", "none"])
     assert "rare" in model
@@ -36,6 +37,7 @@ def test_clauses_use_only_the_users_literals():
         train(literal_words=["none"])
 
 
+@pytest.mark.slow
 def test_one_word_is_enough():
     assert train(["echo echo"] * 5, rounds=30).most_similar("echo") == []
     assert train(["echo echo"] * 5, **planted.QUICK_PAPER).most_similar("echo") == []

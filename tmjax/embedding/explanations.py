@@ -257,7 +257,7 @@ class _Merged:
 
     def sums(self, values: np.ndarray) -> Float[np.ndarray, "merged"]:
         """Of other values, over the same columns."""
-        return np.bincount(self._group, values[self._columns])[self._order]
+        return np.bincount(self._group, values[self._columns])[self._order].astype(float)
 
     def seen(self, grounds: Grounds) -> Iterable[Seen]:
         if grounds.seen is None:

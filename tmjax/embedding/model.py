@@ -518,12 +518,12 @@ class Model(TrainedModel):
         Returns:
           The page, if there is no `path`.
         """
-        from tmjax.embedding import exploring
+        from tmjax.embedding.explorer import building
         from wordbase.explore import page
 
         parts = (page.Names(self, words), self.pool, self.table)
         options = (corpus, ReadingSettings.resolve(reading), all_weights)
-        return page.deliver(lambda: exploring.build(*parts, *options), path, overwrite)
+        return page.deliver(lambda: building.build(*parts, *options), path, overwrite)
 
     def similarities_by_id(
         self, first: Int[np.ndarray, "pairs"], second: Int[np.ndarray, "pairs"]

@@ -1,5 +1,6 @@
 """Pictures: words joined to their clauses, a t-SNE map, and a word's change."""
 
+import itertools
 import textwrap
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from matplotlib.patches import Rectangle
 
 from tmjax.embedding.changes import ChangeExplanation
 from tmjax.embedding.explanations import WordExplanation
+from tmjax.embedding.pool import Clause
 from wordbase.errors import InputError
 from wordbase.models.base import WordModel
 from wordbase.queries.geometry import t_sne
@@ -57,7 +59,8 @@ def graph(words: Sequence[WordExplanation]) -> Figure:
             if share:
                 axes.plot([0, 1], [height, other], color=colour, linewidth=3 * share, alpha=0.8)
     for clause, height in zip(chosen, clause_heights, strict=True):
-        _boxed(axes, 1, height, textwrap.shorten(str(clauses[clause]), 84), "0.25")
+        label = _label(clauses[clause], list(itertools.compress(words, shares[:, clause])))
+        _boxed(axes, 1, height, textwrap.shorten(label, 84, placeholder=" …"), "0.25")
     return figure
 
 
@@ -96,7 +99,10 @@ def change(found: ChangeExplanation, topn: int, names: Sequence[str]) -> Figure:
         marker = ">" if title == "Gained" else "<"
         axes.scatter(weights[1], heights, color=colour, marker=marker, label=names[1])
         is_gain = title == "Gained"
-        labels = ["~ " * each.inferred[is_gain] + textwrap.shorten(str(each), 60) for each in own]
+        labels = [
+            "~ " * each.inferred[is_gain] + textwrap.shorten(str(each), 60, placeholder=" …")
+            for each in own
+        ]
         axes.set_yticks(heights, labels, parse_math=False)
         axes.set_title(title, loc="left", color=colour)
         axes.set_ylim(max(len(own), 1) - 0.5, -0.5)
@@ -110,6 +116,14 @@ def change(found: ChangeExplanation, topn: int, names: Sequence[str]) -> Figure:
     key = "[ ] words seldom seen near the word.   ~ a weight inferred from similar words."
     figure.supxlabel(key, size=8, color="0.35")
     return figure
+
+
+def _label(clause: Clause, joined: Sequence[WordExplanation]) -> str:
+    """Folds away the clause's words that none of the words joined to it has seen."""
+    seen = [each.seen for word in joined for each in word.clauses if each.clause == clause]
+    return clause.folded(
+        [it for it in clause.words if any(own is None or it in own for own in seen)]
+    )
 
 
 def _spaced(count: int) -> Float[np.ndarray, "count"]:

@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -76,8 +76,7 @@ class Batch(NamedTuple):
 
 def has_text(corpus: Source | Corpus) -> bool:
     """Whether a corpus can be quoted. A `Corpus` and a work folder have lost some of the words."""
-    is_path = isinstance(corpus, str | os.PathLike)
-    return not (isinstance(corpus, Corpus) or (is_path and storage.is_run(_path(corpus))))
+    return not (isinstance(corpus, Corpus) or _work_folder(corpus))
 
 
 def search(
@@ -88,10 +87,10 @@ def search(
     context: str,
 ) -> Iterator[Batch]:
     """Reads a corpus once, and yields at least the documents that hold any of `words`."""
-    if not has_text(corpus):
-        yield from _prepared(
-            corpus if isinstance(corpus, Corpus) else Corpus.of_run(_path(corpus)), vocabulary
-        )
+    if folder := _work_folder(corpus):
+        corpus = Corpus.of_run(folder)
+    if isinstance(corpus, Corpus):
+        yield from _prepared(corpus, vocabulary)
         return
 
     tokenizer = vocabulary.tokenizer
@@ -101,7 +100,7 @@ def search(
         text = tokenizer.normalize(tokenizer.clean(document.text))
         return any(word in text for word in wanted)
 
-    found = filter(may_hold, documents.read(cast(Source, corpus), settings))
+    found = filter(may_hold, documents.read(corpus, settings))
     for batch in sources.batches(found, _BATCH_CHARACTERS, lambda each: len(each.text)):
         ids, sentence_ends, ends = encode(list(map(_unwrapped, batch)), vocabulary)
         yield Batch(ids, sentence_ends if context == "sentence" else ends, ends, batch)
@@ -183,8 +182,11 @@ def _unwrapped(document: Document) -> sources.Content:
     return document.text.replace("\n", " ") if document.unit == "line" else document.content
 
 
-def _path(corpus: object) -> Path:
-    return Path(corpus).expanduser()  # type: ignore[arg-type]
+def _work_folder(corpus: object) -> Path | None:
+    if isinstance(corpus, list) and len(corpus) == 1 and isinstance(corpus[0], os.PathLike):
+        [corpus] = corpus
+    path = Path(corpus).expanduser() if isinstance(corpus, str | os.PathLike) else None
+    return path if path and storage.is_run(path) else None
 
 
 def _prepared(corpus: Corpus, vocabulary: Vocabulary) -> Iterator[Batch]:

@@ -31,6 +31,7 @@ def test_the_weights_do_not_depend_on_how_many_words_are_listed(ambiguous):
     assert [sense.weight for sense in bare] == [sense.weight for sense in full]
 
 
+@pytest.mark.slow
 def test_a_planar_field_has_senses_too():
     model = firejax.train(planted.with_bank(), field="planar", pairs=600_000, progress=False)
     senses = [set(sense) - {"the"} for sense in model.senses("bank")]

@@ -95,6 +95,7 @@ def test_word_order_is_a_true_part_of_a_row(model):
     )
 
 
+@pytest.mark.slow
 def test_a_word_of_a_fixed_phrase_still_learns_its_topic():
     text = planted.sentences()
     text += [f"{each} los angeles" for each in text[::4]]
@@ -129,6 +130,7 @@ def test_the_most_frequent_words_are_literals(model):
     assert {word for clause in model.clauses for word in clause.words} == set(model.words)
 
 
+@pytest.mark.slow
 def test_the_papers_numbers_work_as_keywords():
     settings = {"clauses": 600, "margin": 1200, "specificity": 5.0, "accumulation": 25}
     model = tmjax.train(planted.sentences(), rounds=60, progress=False, **settings)

@@ -104,6 +104,7 @@ def test_padding_teaches_nothing(step):
     jax.tree.map(np.testing.assert_array_equal, after, state)
 
 
+@pytest.mark.slow
 def test_vmap_sweeps_the_margin_and_the_specificity():
     state, batch = random_case(40, 30, 13)
     step = jax.jit(lambda *hyper: batched.step(KEY, state, batch, Hyperparameters(*hyper))[0])

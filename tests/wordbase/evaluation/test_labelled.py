@@ -66,6 +66,7 @@ def test_unclear_labels_are_refused(saved, name, text, message):
         read_labelled(saved(name, text))
 
 
+@pytest.mark.slow
 def test_the_command(saved, tm_folder, capsys):
     path = saved("a.csv", CSV.replace("label", "topic"))
     assert not main(

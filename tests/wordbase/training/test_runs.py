@@ -38,6 +38,7 @@ def test_more_rounds_continue_the_run_exactly(corpus_file, tm_folder, tmp_path):
     assert len(list(tmp_path.glob("checkpoint-*"))) == 1
 
 
+@pytest.mark.slow
 def test_a_killed_run_on_one_core_resumes_to_the_unbroken_one(corpus_file, tmp_path):
     settings = {**planted.QUICK, "rounds": 1000, "clause_rounds": 1000}
     killed, whole = tmp_path / "killed", tmp_path / "whole"

@@ -1,4 +1,4 @@
-// The machine's weights, neighbours and senses, as exploring.py packs them.
+// The machine's weights, neighbours and senses, as building.py packs them.
 
 function openWeights({ words, firstCopies, estimates }, arrays) {
   const { sizes, gaps, weights, inferred, seen, senseOf, scales, senseWords } = arrays;
@@ -43,7 +43,7 @@ function openWeights({ words, firstCopies, estimates }, arrays) {
       return range(count).map((rank) => [arrays.neighbours[id * count + rank], arrays.thousandths[id * count + rank] / 1000]).filter(([, score]) => score);
     },
 
-    // page_sketches.py
+    // sketches.py
     estimate(id, other, onPage) {
       const rank = arrays.sketches.length / words.length, code = (word, axis) => arrays.sketches[word * rank + axis] - estimates.zero;
       const [first, ...later] = range(rank).map((axis) => code(id, axis) * code(other, axis));

@@ -17,7 +17,7 @@ from wordbase.text.settings import ReadingSettings
 
 FOR_A_CLAUSE = 3
 _BATCH_CHARACTERS = 1 << 24
-_SHORTEST, _LONGEST = 40, 160  # Characters. Other sentences are quoted only for want of these.
+_SHORTEST, _LONGEST = 40, 120  # Characters. Other sentences are quoted only for want of these.
 _NONE = np.iinfo(np.int64).max
 
 

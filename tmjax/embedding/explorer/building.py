@@ -2,7 +2,7 @@
 
 All the weights of 20,000 words would take about 30 MB. So a large model's page has each word's
 heaviest weights, and what needs the others is worked out here: its neighbours and its senses.
-`page_sketches` stands in for them when two other words are compared.
+`sketches` stands in for them when two other words are compared.
 """
 
 import dataclasses
@@ -19,7 +19,8 @@ from jaxtyping import Int
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from tmjax.embedding import page_quotes, page_sketches, senses
+from tmjax.embedding import senses
+from tmjax.embedding.explorer import quotes, sketches
 from tmjax.embedding.pool import Pool
 from tmjax.embedding.table import WeightTable
 from wordbase.explore import page
@@ -28,8 +29,8 @@ from wordbase.text.settings import ReadingSettings
 from wordbase.text.stop_words import StopWords
 
 _MOST_WEIGHTS = 1_300_000  # With what else it holds, a page of 20,000 words stays under 8 MB.
-_MOST_BESIDE_QUOTES = 700_000
-_FEWEST_A_WORD = 32
+_MOST_BESIDE_QUOTES = 520_000
+_FEWEST_A_WORD = 24
 _SENSE_NEIGHBORS, _SENSE_CLAUSES = 5, 4
 _BLOCK = 2048
 
@@ -46,7 +47,7 @@ def build(
     is_whole = all_weights or rows.indptr[count] <= _MOST_WEIGHTS
     room = _MOST_WEIGHTS if corpus is None else _MOST_BESIDE_QUOTES
     most = len(pool) if is_whole else max(room // count, _FEWEST_A_WORD)
-    quotes = {} if corpus is None else _quotes(names, pool, table, corpus, reading)
+    quoted = {} if corpus is None else _quotes(names, pool, table, corpus, reading)
     found = list(_senses(count, pool, table))
     kept = [_heaviest(word, own, most, pool, table) for word, own in enumerate(found)]
     places, labels = (np.concatenate(each) for each in zip(*kept, strict=True))
@@ -77,14 +78,14 @@ def build(
     arrays = {name: _narrow(values) for name, values in whole_numbers.items()}
     layout = (rows.data[places], rows.indices[places], np.r_[0, np.cumsum(sizes)])
     heavy = scipy.sparse.csr_array(layout, (count, len(pool)))
-    arrays["sketches"], estimates = page_sketches.fit(table, heavy)
+    arrays["sketches"], estimates = sketches.fit(table, heavy)
     metadata = {
         "estimates": estimates,
         "clauses": [[each.words, each.operator, each.side] for each in pool.clauses],
         "firstCopies": pool.first_copies.tolist(),
         "rates": [pool.firing_rate(each.number) for each in pool.clauses],
         "isWhole": bool(is_whole),
-        **quotes,
+        **quoted,
     }
     arrays["scales"] = table.scales[:count].astype(np.float32)
     scripts = [Path(__file__).with_name(f"{name}.js") for name in ("weights", "quotes", "page")]
@@ -164,7 +165,7 @@ def _quotes(
             row = row * (seen > 0) * (np.arange(len(pool)) != pool.clause_of_word[word])
         reasons[word] = row.argmax() if row.any() else -1
     chosen, model = (
-        page_quotes.choose(pool.with_all_literals, reasons, corpus, reading),
+        quotes.choose(pool.with_all_literals, reasons, corpus, reading),
         names.model,
     )
     stopped = StopWords(model.settings.get("stop_words", ()), model.vocabulary.tokenizer.lowercase)
