@@ -21,8 +21,6 @@ def resolve(values: dict[str, Any]) -> tuple[TMSettings, Model]:
     """Opens `values["clauses_from"]`, and returns the run's settings and that model."""
     base = _open(values["clauses_from"])
     own = TMSettings.resolve(values, clauses_from=_DIGEST)
-    if not isinstance(own, TMSettings):
-        raise InputError("Only the default machine can train on frozen clauses, not the paper's.")
     theirs, usual, changes = TMSettings.resolve(base.settings), TMSettings(), {}
     for name in _INHERITED:
         changes[name] = getattr(theirs, name)
@@ -37,16 +35,12 @@ def resolve(values: dict[str, Any]) -> tuple[TMSettings, Model]:
     if own.phrases is True and not theirs.phrases:
         raise InputError("phrases=True cannot apply with `clauses_from`. Train that model with it.")
     changes |= {
-        "phrases": [*phrases, *_given(theirs), *_given(own)],
+        "phrases": [*phrases, *theirs.given_phrases, *own.given_phrases],
         "stop_words": own.stop_words + theirs.stop_words,
         "keep_words": own.keep_words + theirs.keep_words,
         "clauses_from": _DIGEST + base.pool.digest,
     }
     return TMSettings.resolve(own, **changes), base
-
-
-def _given(settings: TMSettings) -> tuple[str, ...]:
-    return settings.phrases if isinstance(settings.phrases, tuple) else ()
 
 
 def _open(base: object) -> Model:

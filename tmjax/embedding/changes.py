@@ -124,7 +124,33 @@ def compare(pools: tuple[Pool, Pool], tables: tuple[WeightTable, WeightTable]) -
     )
 
 
-def rows_to_compare(
+def explain(
+    word: str,
+    found: Comparison,
+    pools: tuple[Pool, Pool],
+    tables: tuple[WeightTable, WeightTable],
+    neighbors: tuple[tuple[str, ...], tuple[str, ...]],
+) -> ChangeExplanation:
+    old, new = (pool.vocabulary for pool in pools)
+    ids = [old.id(word), new.id(word)]
+    if not len(places := np.flatnonzero(found.ids == ids[0])):
+        raise InputError(f"{word!r} has no weights in one of the models. Train on more text.")
+    grounds = [table.grounds([at]) for table, at in zip(tables, ids, strict=True)]
+    rows = _rows_to_compare(pools[0], tables, *np.c_[ids])[:, 0]
+    pair = explanations.of_pair((word, word), rows, grounds, pools[0])
+    return ChangeExplanation(
+        word=old.words[ids[0]],
+        amount=found.amounts.item(places[0]),
+        similarity=pair.similarity,
+        usual_similarity=found.usual.item(places[0]),
+        uses=(old.counts[ids[0]], new.counts[ids[1]]),
+        neighbors=neighbors,
+        gained=pair.apart[1],
+        lost=pair.apart[0],
+    )
+
+
+def _rows_to_compare(
     pool: Pool,
     tables: tuple[WeightTable, WeightTable],
     ids: Int[np.ndarray, "ids"],
@@ -149,7 +175,7 @@ def _similarities(
 ) -> Float[np.ndarray, "ids"]:
     def block(first: int) -> np.ndarray:
         chosen = slice(first, first + _BLOCK)
-        old, new = rows_to_compare(pool, tables, ids[chosen], other_ids[chosen]).astype(np.float32)
+        old, new = _rows_to_compare(pool, tables, ids[chosen], other_ids[chosen]).astype(np.float32)
         return np.vecdot(old, new) / safe_norms(old) / safe_norms(new)
 
     with ThreadPoolExecutor(os.cpu_count()) as threads:

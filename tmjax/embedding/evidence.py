@@ -179,9 +179,8 @@ def quote_clause(
 
     sample = quoting.Sample(sentences)
     for batch in quoting.search(corpus, clause.words, pool.vocabulary, reading, "document"):
-        layout = (np.ones(len(batch.ids), bool), batch.ids, np.r_[0, batch.document_ends])
-        texts = scipy.sparse.csr_array(layout, (len(batch.document_ends), len(pool.vocabulary)))
-        sample.add(batch, np.flatnonzero(is_true(texts)))
+        true = pool.truth_of_ids(batch.ids, batch.document_ends)
+        sample.add(batch, true[:, [clause.number]].nonzero()[0])
     return sample.quotes(is_true, pool.vocabulary)
 
 

@@ -337,24 +337,10 @@ class Model(TrainedModel):
         Returns:
           The clauses that the word `gained` and `lost`, and whether the change is beyond the noise.
         """
-        found, both = self._comparison(new), (self, new)
-        ids = [model.vocabulary.id(word) for model in both]
-        if not len(places := np.flatnonzero(found.ids == ids[0])):
-            raise InputError(f"{word!r} has no weights in one of the models. Train on more text.")
-        grounds = [model.table.grounds([at]) for model, at in zip(both, ids, strict=True)]
-        rows = changes.rows_to_compare(self.pool, (self.table, new.table), *np.c_[ids])[:, 0]
-        pair = explanations.of_pair((word, word), rows, grounds, self.pool)
-        old_near, new_near = (tuple(dict(model.most_similar(word, topn=6))) for model in both)
-        return ChangeExplanation(
-            word=self.words[ids[0]],
-            amount=found.amounts.item(places[0]),
-            similarity=pair.similarity,
-            usual_similarity=found.usual.item(places[0]),
-            uses=(self.vocabulary.counts[ids[0]], new.vocabulary.counts[ids[1]]),
-            neighbors=(old_near, new_near),
-            gained=pair.apart[1],
-            lost=pair.apart[0],
-        )
+        found = self._comparison(new)
+        before, after = (tuple(dict(each.most_similar(word, topn=6))) for each in (self, new))
+        both = ((self.pool, new.pool), (self.table, new.table))
+        return changes.explain(word, found, *both, (before, after))
 
     def plot_change(
         self, word: str, new: Self, topn: int = 8, names: tuple[str, str] = ("old", "new")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import scipy
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Int, Integer
 
 from tmjax.forms import Form
 from wordbase.errors import InputError
@@ -41,7 +41,7 @@ class Clause:
         Form.of(self.operator, self.side)
 
     def __str__(self) -> str:
-        return self.folded(None)
+        return Form.of(self.operator, self.side).describe(self.words)
 
     def folded(self, seen: Sequence[str] | None) -> str:
         """Shows the clause with only some of its words.
@@ -220,6 +220,13 @@ class Pool:
         true = scipy.sparse.hstack(parts, format="csc")
         true.sort_indices()
         return true
+
+    def truth_of_ids(
+        self, ids: Integer[np.ndarray, "tokens"], ends: Int[np.ndarray, "texts"]
+    ) -> "scipy.sparse.csc_array":
+        """`truth`, of texts that are given as word ids and where each text ends among them."""
+        layout = (np.ones(len(ids), bool), ids, np.r_[0, ends])
+        return self.truth(scipy.sparse.csr_array(layout, (len(ends), len(self.vocabulary))))
 
     def _members(self) -> "scipy.sparse.csc_array":
         """Words by clauses."""

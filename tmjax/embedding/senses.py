@@ -74,13 +74,9 @@ class Senses(Displayed):
     def __getitem__(self, number: int) -> tuple[WeightedClause, ...]:
         return self.senses[number]
 
-    def is_faint(self, number: int) -> bool:
-        """Whether a sense is as likely to be noise as a meaning."""
-        return is_faint(number, self.strengths[number])
-
     def caption(self, number: int) -> str:
         """Names a sense in a line, and counts from 1."""
-        faint = ", faint" * self.is_faint(number)
+        faint = ", faint" * is_faint(number, self.strengths[number])
         named = ", ".join(self.neighbors[number][:_SHOWN_NEIGHBORS])
         return f"Sense {number + 1} ({self.weights[number]:.0%}{faint}): {named}"
 
@@ -235,6 +231,7 @@ def group(word: int, pool: Pool, table: WeightTable, source: Columns, rule: Rule
 
 
 def is_faint(number: int, strength: float) -> bool:
+    """Whether a sense is as likely to be noise as a meaning."""
     return bool(number > 0 and strength < RULE.faint)
 
 

@@ -57,7 +57,7 @@ def join(
         can_join = _can_join(spellings, word_counts >= least, settings)
         offered = _discover(text, spelling_of, spellings, can_join, least)
     else:
-        offered = [tokenizer.normalize(phrase) for phrase in settings.phrases or ()]
+        offered = [tokenizer.normalize(phrase) for phrase in settings.given_phrases]
     kept = {word for word in required if " " in word}
     phrases = sorted({word for word in offered if " " in word} | kept)
     matcher = Matcher(phrases, tokenizer, [word for word in required if " " not in word])

@@ -52,8 +52,10 @@ def prepare(
     tokenizer = tokenizer or settings.tokenizer
     if scanned.is_split:
         tokenizer = dataclasses.replace(tokenizer, version=1)
-    given = settings.phrases if isinstance(settings.phrases, tuple) else ()
-    named = [*settings.required_words, *(each for each in given if " " not in each)]
+    named = [
+        *settings.required_words,
+        *(each for each in settings.given_phrases if " " not in each),
+    ]
     required = [*map(tokenizer.normalize, named), *known]
     stopped = StopWords(settings.stop_words, tokenizer.lowercase)
     tokens = split(scanned.chunks, tokenizer, [*required, *stopped.compounds(scanned.chunks)])

@@ -72,6 +72,11 @@ class TextSettings(ReadingSettings):
         )
 
     @property
+    def given_phrases(self) -> Words:
+        """Those that `phrases` lists. There are none if it asks for them to be found."""
+        return self.phrases if isinstance(self.phrases, tuple) else ()
+
+    @property
     def required_words(self) -> Words:
         """The words that join the vocabulary however seldom they occur."""
         return self.keep_words

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 import numpy as np
-import scipy
 from jaxtyping import Int
 
 from tmjax.embedding.pool import Pool
@@ -43,8 +42,7 @@ def choose(
     for batch in _sentences(corpus, reading):
         ranks = np.array([_rank(quote) for quote, _ in batch])
         ids, _, ends = quoting.encode([text for _, text in batch], pool.vocabulary)
-        layout = (np.ones(len(ids), bool), ids, np.r_[0, ends])
-        true = pool.truth(scipy.sparse.csr_array(layout, (len(batch), len(pool.vocabulary))))
+        true = pool.truth_of_ids(ids, ends)
         for clause, own in enumerate(by_clause):
             found = ranks[true.indices[true.indptr[clause] : true.indptr[clause + 1]]]
             found = np.unique(np.r_[own, found[found < own[-1]]])[:FOR_A_CLAUSE]
