@@ -25,7 +25,10 @@ def check(settings: MachineSettings) -> None:
     key, numbers, flags = jax.random.key(0), jnp.arange(_SIZE), jnp.ones(_SIZE, bool)
     arguments: tuple
     if isinstance(settings, TMSettings):
-        model, arguments = "any_of.weights.weight_feedback", (key, numbers, flags, settings.margin)
+        model, arguments = (
+            "any_of.weights.weight_feedback",
+            (key, numbers, flags, settings.margin, numbers[1]),
+        )
         expected = [("i", (_SIZE,))]
     else:
         seen = Observation(numbers, flags, numbers, numbers, numbers[0], flags[0])

@@ -20,6 +20,7 @@ _UNSHARED = (
     "window",
     "subsampling",
     "rivals",
+    "equal_batches",
     "clauses_from",
     "targets",
 )
@@ -128,18 +129,20 @@ class TMSettings(MachineSettings):
         rounded to a 256th. A higher s gives longer clauses, and at 1 hardly any words join.
       accumulation: u, how many windows are joined into one example.
       literal_budget: The most literals in a clause, or 0 for no limit.
-      rounds: How many batches each word gets. None means the square root of the corpus's tokens
-        over 150, kept between 32 and 100.
+      rounds: How many batches a frequent word gets. None means the square root of the corpus's
+        tokens over 210, kept between 24 and 100.
       batch_size: The windows in a word's batch, at most 8,192. None grows with the square root of
         the tokens: it is 64 up to 6M tokens, and 256 from 56M.
       smoothing: How much each row borrows from similar words, where 1 is as much as it has of its
         own. None means √(8M / tokens) - 0.5, kept between 0 and 3: 1.5 at 2M tokens, and 0 from
         32M.
-      clause_rounds: In how many rounds the clauses learn.
+      clause_rounds: How many rounds of swap tests the clauses learn from. 0 keeps one word in each.
       window: How many words on each side of its centre a window holds, after subsampling.
       subsampling: word2vec's t, which drops frequent words. It is raised to 0.1 / words in a small
         vocabulary, and 0 drops nothing. Every word keeps about 32 occurrences, or all that it has.
       rivals: Whether half the negative examples are hard negatives, drawn around similar words.
+      equal_batches: Whether a rare word gets a batch in every round, as a frequent one does. That
+        takes longer.
       rule: A function like `tmjax.any_of.weights.weight_feedback`, in place of that one. A run
         records its name.
       clauses_from: A model or its folder. Its clauses are taken as they are, and only the weights
@@ -148,6 +151,7 @@ class TMSettings(MachineSettings):
 
     MACHINE = "the default machine"
 
+    vocab_size: int = within(1, default=50_000)
     context: str = one_of("document", "sentence")
     max_context: int = within(2, 100_000, default=10_000)
     step: str = one_of("any_of")
@@ -165,6 +169,7 @@ class TMSettings(MachineSettings):
     window: int = within(1, 64, default=15)
     subsampling: float = within(0, 1, default=2e-4)
     rivals: bool = True
+    equal_batches: bool = False
     clauses_from: str | None = None
 
     def __post_init__(self) -> None:
@@ -204,7 +209,7 @@ class TMSettings(MachineSettings):
         smoothing = min(max(math.sqrt(8e6 / tokens) - 0.5, 0), 3)
         return dataclasses.replace(
             self,
-            rounds=self.rounds or min(max(root // 150, 32), 100),
+            rounds=self.rounds or min(max(root // 210, 24), 100),
             batch_size=self.batch_size or min(batch, _FULL_BATCH),
             smoothing=smoothing if self.smoothing is None else self.smoothing,
         )
@@ -213,6 +218,11 @@ class TMSettings(MachineSettings):
         """With frozen clauses, no round is one in which clauses learn."""
         rounds = 0 if self.clauses_from else self.clause_rounds
         return dataclasses.replace(super().for_compiling(), clause_rounds=rounds, clauses_from=None)
+
+    def resuming(self, saved: dict[str, Any]) -> Self:
+        """A run that began with the smaller default vocabulary of release 0.1.0 keeps it."""
+        usual = (self.vocab_size, saved.get("vocab_size")) == (TMSettings.vocab_size, 20_000)
+        return dataclasses.replace(self, vocab_size=saved["vocab_size"]) if usual else self
 
     def format_1_defaults(self) -> dict[str, Any]:
         return {

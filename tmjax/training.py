@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from tmjax import any_of, paper
-from tmjax.any_of import AnyOfState, machine, migration, rounds
+from tmjax.any_of import AnyOfState, machine, migration, pacing, rounds
 from tmjax.any_of.clauses import Columns
 from tmjax.embedding.model import Model
 from tmjax.embedding.pool import SAMPLE_TOKENS, Pool
@@ -24,7 +24,7 @@ from wordbase.training import loop
 from wordbase.training.trainer import Phase, Progress, Trainer
 
 # How much each call of `advance` does: a second or two of work, and at most so many rounds.
-_ANY_OF_WINDOWS, _ANY_OF_ROUNDS = 15_000_000, 25
+_ANY_OF_WINDOWS, _ANY_OF_ROUNDS = 8_000_000, 25
 _PAPER_EXAMPLES, _PAPER_ROUNDS = {"batched": 100_000, "exact": 2_000}, 100
 
 
@@ -44,9 +44,9 @@ class _MachineTrainer(Trainer):
         """A model records the rounds that it has had, which are fewer if it was stopped."""
         return dataclasses.replace(self.settings, rounds=done)
 
-    def _run(self, state: Any, numbers: range, examples_per_word: int) -> Progress:
+    def _run(self, state: Any, numbers: range, examples: int) -> Progress:
+        """`examples` is how many the whole run has drawn by the end of those rounds."""
         state, means = self.run_steps(state, numbers)
-        examples = numbers.stop * self.index.words * examples_per_word
         metrics = {name: round(value, 4) for name, value in means.items()}
         return Progress(state, numbers.stop, {"examples": examples, **metrics})
 
@@ -71,9 +71,12 @@ class AnyOfTrainer(_MachineTrainer):
 
     def advance(self, state: AnyOfState, done: int) -> Progress:
         settings = self.config.settings
-        wanted = _ANY_OF_WINDOWS // (len(self.vocabulary) * settings.windows_in_batch)
+        rates = np.asarray(self.index.rates, np.int64)
+        words = int(rates.sum()) // pacing.EVERY_ROUND
+        wanted = _ANY_OF_WINDOWS // (words * settings.windows_in_batch)
         numbers = self._next_rounds(done, wanted, _ANY_OF_ROUNDS)
-        return self._run(state, numbers, 2 * settings.examples_per_label)
+        batches = int(pacing.batches_before(numbers.stop, rates).sum())
+        return self._run(state, numbers, batches * 2 * settings.examples_per_label)
 
     def model(self, state: AnyOfState, done: int) -> Model:
         settings, text = self._settings_after(done), (self._sample, self.index.windows)
@@ -134,7 +137,7 @@ class PaperTrainer(_MachineTrainer):
         wanted = _PAPER_EXAMPLES[self.settings.step] // self.index.words
         numbers = self._next_rounds(done, wanted, _PAPER_ROUNDS)
         _refuse_overflow(state, numbers)
-        return self._run(state, numbers, examples_per_word=1)
+        return self._run(state, numbers, numbers.stop * self.index.words)
 
     def model(self, state: PaperState, done: int) -> Model:
         settings = self._settings_after(done)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import psutil
 
+_LARGEST_THRESHOLD = 31 << 20  # Just under glibc's limit of 32 MB.
 JAX_BYTES = 600_000_000  # For its compiler and its threads, however small the model.
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -60,3 +62,12 @@ def _cgroup_limits() -> Iterator[Limit]:
                 size = int((_CGROUPS / controllers / group.relative_to("/") / name).read_text())
                 usage = psutil.Process().memory_info()
                 yield Limit(size, usage.rss - usage.shared, "this container or job (cgroup) has")
+
+
+def reuse_large_blocks() -> None:
+    """Makes glibc keep freed blocks of up to 31 MB for reuse. Other allocators ignore it.
+
+    glibc maps every block above a threshold afresh, so temporary arrays cause page faults
+    each time. Freeing one large block raises the threshold to its size, for the whole process.
+    """
+    np.empty(_LARGEST_THRESHOLD, np.uint8)

@@ -65,10 +65,11 @@ def conjunctions(paths: list[Path]) -> Runs:
 
 def ablations(paths: list[Path]) -> Runs:
     """The default settings, and then with one of them changed."""
-    corpus = prepare(paths, TMSettings())
+    corpus = prepare(paths, TMSettings(vocab_size=20_000))
     yield "default", corpus, TMSettings()
     changes: list[dict[str, Any]] = [
         {"clause_rounds": 0},
+        {"equal_batches": True},
         {"rivals": False},
         {"margin": MAX_WEIGHT},
         {"subsampling": 0},

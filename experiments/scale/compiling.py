@@ -2,13 +2,14 @@
 
 JAX_PLATFORMS=cpu python -m experiments.scale.compiling [--model=tm] [CORPUS...]
 
-It needs `jax[cuda13]`. Without a corpus it makes up Zipf-distributed text.
+It needs `jax[cuda13]`, which `.ci/gpu` installs. It fails if a Tsetlin Machine's step has a
+compare-and-swap. Without a corpus it makes up Zipf-distributed text.
 """
 
 import re
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 from absl import app, flags
@@ -68,7 +69,19 @@ def launches(hlo: str, computation: str = "ENTRY") -> int:
     return own + sum(int(turns) * launches(hlo, name) for name, turns in loops)
 
 
-def describe(step: Any, arguments: tuple[Any, ...]) -> str:
+class Code(NamedTuple):
+    launches: int
+    swapping: int
+    scratch_bytes: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.launches} launches, {self.swapping} kernels with compare-and-swap, "
+            f"{self.scratch_bytes / 1e6:,.0f} MB of scratch memory"
+        )
+
+
+def describe(step: Any, arguments: tuple[Any, ...]) -> Code:
     with tempfile.TemporaryDirectory() as folder:
         dump = {"xla_dump_to": folder, "xla_dump_emitter_re": "ptx|llvm"}
         compiled = step.lower(*arguments).compile(dump)
@@ -77,10 +90,7 @@ def describe(step: Any, arguments: tuple[Any, ...]) -> str:
         raise SystemExit("This version of XLA wrote no PTX.")
     swapping = sum(bool(re.search(r"atom\S*\.cas", kernel)) for kernel in kernels)
     scratch = compiled.memory_analysis().temp_size_in_bytes
-    return (
-        f"{launches(compiled.as_text())} launches, {swapping} kernels with compare-and-swap, "
-        f"{scratch / 1e6:,.0f} MB of scratch memory"
-    )
+    return Code(launches(compiled.as_text()), swapping, scratch)
 
 
 def main(argv: list[str]) -> None:
@@ -90,7 +100,9 @@ def main(argv: list[str]) -> None:
         trainer, settings = DEFAULTS[kind]
         corpus = prepare(paths, settings) if paths else zipf.corpus(_TOKENS, settings)
         for step, arguments in programs(trainer(corpus, settings), mesh):
-            print(f"{kind} {step.__name__}: {describe(step, arguments)}", flush=True)
+            print(f"{kind} {step.__name__}: {(code := describe(step, arguments))}", flush=True)
+            if code.swapping and kind != "fire":  # Its additions of floats depend on JAX's version.
+                raise SystemExit("An integer step must have no compare-and-swap.")
 
 
 if __name__ == "__main__":

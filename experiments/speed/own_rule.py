@@ -18,8 +18,8 @@ from wordbase.text.preparing import prepare
 TURNS = 2
 
 
-def positives_count_double(key: Any, votes: Any, label: Any, margin: Any) -> Any:
-    return weight_feedback(key, votes, label, margin) * (1 + label)
+def positives_count_double(key: Any, votes: Any, label: Any, margin: Any, size: Any) -> Any:
+    return weight_feedback(key, votes, label, margin, size) * (1 + label)
 
 
 def supporters_only(key: Any, seen: Observation, hyper: Any) -> Feedback:

@@ -13,7 +13,7 @@ from firejax.learning import FireState, learner
 from firejax.settings import FireSettings
 from wordbase.errors import InputError
 from wordbase.text.corpus import Corpus
-from wordbase.training.trainer import Progress, Trainer
+from wordbase.training.trainer import Phase, Progress, Trainer
 
 # How much each call of `advance` does: about a second's work, and at most so many updates.
 _ADVANCE_PAIRS, _ADVANCE_UPDATES = 4_000_000, 250
@@ -34,11 +34,15 @@ class FireTrainer(Trainer):
         self.plan = settings.plan(len(corpus.vocabulary))
         self.total = self.plan.updates * self.plan.batch_pairs
 
+    def phases(self, number: int) -> list[Phase]:
+        return [learner.run_rounds]
+
     def advance(self, state: FireState, done: int) -> Progress:
         first = done // self.plan.batch_pairs
         count = min(-(-_ADVANCE_PAIRS // self.plan.batch_pairs), _ADVANCE_UPDATES)
-        last = min(first + count, self.plan.updates)
-        state, means = self.run_steps(state, range(first, last))
+        calls = range(first, min(first + count, self.plan.updates), learner.ROUNDS_A_CALL)
+        last = min(calls[-1] + calls.step, self.plan.updates)
+        state, means = self.run_steps(state, calls)
         if not math.isfinite(means["loss"] + float(_norm(state.variables))):
             raise _diverged(f"the loss is not finite after update {first:,}")
         if last == self.plan.updates:

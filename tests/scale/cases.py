@@ -16,8 +16,8 @@ from tmjax.training import AnyOfTrainer, PaperTrainer
 from wordbase.text.preparing import prepare
 
 
-def lopsided(key, votes, label, margin):
-    return weight_feedback(key, votes, label, margin) * (1 + label)
+def lopsided(key, votes, label, margin, size):
+    return weight_feedback(key, votes, label, margin, size) * (1 + label)
 
 
 def fewer_rejections(key, seen, hyper):

@@ -12,6 +12,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Int, Integer, PRNGKeyArray, UInt8
 
 from tmjax.positions import MEMORIZED, TOP
+from wordbase.arrays import largest
 from wordbase.arrays.randomness import hashed_randint
 
 CANDIDATES = 8
@@ -100,6 +101,25 @@ def clause_of_word(
     return none.at[:, literal_words].set(memory.columns.of(memory.clause)).ravel()
 
 
+def choose_tests(memory: Memory, count: int, budget: ArrayLike) -> Int[Array, "literals count"]:
+    """Picks the automata of each literal that are worth a swap test.
+
+    Args:
+      memory: the pool.
+      count: how many to pick.
+      budget: the most literals in a clause.
+
+    Returns:
+      Columns of `memory.positions`: the automaton for staying unless the literal is alone, and then
+        the highest of those for other clauses with room. Ties go to the nearer candidate.
+    """
+    sizes, theirs = _sizes(memory.clause), memory.clause[memory.candidates]
+    is_open = (theirs != memory.clause[:, None]) & (sizes[theirs] < budget)
+    staying = jnp.where(sizes[memory.clause] > 1, TOP + 1, -1)
+    joining = jnp.where(is_open, jnp.int32(memory.positions[:, 1:]), -1)
+    return largest(jnp.column_stack([staying, joining]), count)
+
+
 def draw_members(key: PRNGKeyArray, memory: Memory) -> Int[Array, "literals automata"]:
     """Picks the literal that each automaton's swap test is against.
 
@@ -112,13 +132,13 @@ def draw_members(key: PRNGKeyArray, memory: Memory) -> Int[Array, "literals auto
         clause that is another member, or the literal itself if it is alone.
     """
     count, clause = len(memory.clause), memory.clause
-    by_clause, sizes = jnp.argsort(clause, stable=True), jnp.bincount(clause, length=count)
-    starts = jnp.cumsum(sizes) - sizes
-    own_rank = jnp.zeros_like(clause).at[by_clause].set(jnp.arange(count)) - starts[clause]
-    mate = (own_rank + 1 + hashed_randint(key, sizes[clause] - 1, (count,))) % sizes[clause]
-    theirs = clause[memory.candidates]
-    other = hashed_randint(key, sizes[theirs], theirs.shape, first=count)
-    return by_clause[jnp.column_stack([starts[clause] + mate, starts[theirs] + other])]
+    literal = jnp.arange(count)
+    # A random ticket for each literal, from which the literal can be read back.
+    tickets = hashed_randint(key, 2**30 // count, (count,)) * count + literal
+    first = jax.ops.segment_max(tickets, clause, count)[clause]
+    second = jax.ops.segment_max(jnp.where(tickets == first, -1, tickets), clause, count)[clause]
+    mate = jnp.where((tickets == first) & (second >= 0), second, first)
+    return jnp.column_stack([mate, first[memory.candidates]]) % count
 
 
 def step(memory: Memory, feedback: Int[Array, "literals automata"]) -> Memory:
@@ -141,9 +161,7 @@ def step(memory: Memory, feedback: Int[Array, "literals automata"]) -> Memory:
     return dataclasses.replace(memory, positions=positions.astype(jnp.uint8))
 
 
-def regroup(
-    memory: Memory, counts: Int[Array, "literals"], budget: ArrayLike
-) -> tuple[Memory, Int[Array, "width"]]:
+def regroup(memory: Memory, budget: ArrayLike) -> Memory:
     """Moves literals between clauses as their automata say.
 
     A literal whose own automaton is Forgotten leaves its clause. A literal asks to join the clause
@@ -152,18 +170,15 @@ def regroup(
 
     Args:
       memory: the pool after `step`.
-      counts: how often each literal occurs. Their sum must fit in 32 bits.
       budget: the most literals in a clause.
 
     Returns:
-      The new pool, and the old column of each new one, as `weights.carry_over` takes them.
+      The new pool. Until `renumber`, a clause has the number of its most frequent literal.
     """
     count, clause = len(memory.clause), memory.clause
     literal, own = jnp.arange(count), jnp.int32(memory.positions[:, 0])
     theirs = clause[memory.candidates]
-    offers = jnp.where(
-        jnp.bincount(clause, length=count)[theirs] < budget, jnp.int32(memory.positions[:, 1:]), 0
-    )
+    offers = jnp.where(_sizes(clause)[theirs] < budget, jnp.int32(memory.positions[:, 1:]), 0)
     offer, wanted = offers.max(axis=1), theirs[literal, offers.argmax(axis=1)]
     asks = (offer >= MEMORIZED) & (offer > own)
     highest = jnp.zeros(count, jnp.int32).at[wanted].max(offer * asks)
@@ -174,7 +189,7 @@ def regroup(
     leaves = ~_is_alone(clause) & (own < MEMORIZED)
     label = jnp.where(admitted, wanted, jnp.where(leaves, count + literal, clause))
     positions = memory.positions.at[:, 0].set(own.astype(jnp.uint8))
-    return renumber(dataclasses.replace(memory, positions=positions), label, counts)
+    return dataclasses.replace(memory, clause=_first(label)[label], positions=positions)
 
 
 def renumber(
@@ -185,7 +200,7 @@ def renumber(
     Args:
       memory: the old pool.
       label: literals with equal labels share a clause. Each is under twice their number.
-      counts: how often each literal occurs.
+      counts: how often each literal occurs. Their sum must fit in 32 bits.
 
     Returns:
       The new pool, and for each of its columns the old column whose weights it takes over, or the
@@ -211,4 +226,8 @@ def _first(label: Int[Array, "literals"]) -> Int[Array, "2*literals"]:
 
 
 def _is_alone(clause: Int[Array, "literals"]) -> Bool[Array, "literals"]:
-    return jnp.bincount(clause, length=len(clause))[clause] == 1
+    return _sizes(clause)[clause] == 1
+
+
+def _sizes(clause: Int[Array, "literals"]) -> Int[Array, "literals"]:
+    return jnp.bincount(clause, length=len(clause))

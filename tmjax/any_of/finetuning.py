@@ -8,9 +8,10 @@ import numpy as np
 import scipy.sparse
 from jaxtyping import Array, Int, Int16, Integer, PRNGKeyArray
 
-from tmjax.any_of import sampling, weights
+from tmjax.any_of import pacing, sampling, weights
 from tmjax.settings import TMSettings
 from wordbase.arrays import COMPILER_OPTIONS, update_rows
+from wordbase.arrays.randomness import hashed_keys
 from wordbase.training import finetuning
 
 
@@ -51,20 +52,26 @@ def _rounds(
     rounds: int,
     settings: TMSettings,
 ) -> Int16[Array, "word_ids clauses"]:
-    half = settings.examples_per_label
-    label, keys = jnp.arange(2 * half) < half, jax.random.split(key, (len(rows), rounds, 2))
+    half, micro_batch = settings.examples_per_label, pacing.micro_batch(settings)
 
-    def all_rounds(word: Array, row: Array) -> tuple[Array, None]:
-        def one_round(row: Array, turn: tuple[Array, Array]) -> tuple[Array, None]:
-            keys, size = turn
-            count = half * settings.accumulation
-            drawn = finetuning.examples(keys[0], index, in_text[word], count, settings.window)
-            present = jnp.hstack(
-                [sampling.entries(each, index.blank).reshape(-1, half) for each in drawn]
+    def sample(key: PRNGKeyArray, word: Array) -> sampling.Batch:
+        drawn = finetuning.examples(key, index, word, half * settings.accumulation, settings.window)
+        both = [sampling.entries(each, index.blank).reshape(-1, half) for each in drawn]
+        present = jnp.stack(both, axis=-1).reshape(-1, 2 * half)
+        return sampling.Batch(present, jnp.arange(2 * half) % 2 == 0)
+
+    def all_rounds(at: Array, rows: Array) -> Array:
+        def one_round(rows: Array, number: Array) -> tuple[Array, None]:
+            sample_keys, keys = (
+                hashed_keys(hashed_keys(key, 2 * number + use), at) for use in (0, 1)
             )
-            batch = sampling.Batch(present, label)
-            return weights.step(keys[1], row, batch, clause_of_word, settings.margin, size)[0], None
+            batches = jax.vmap(sample)(sample_keys, in_text[at])
+            sizes = pacing.step_sizes(number, jnp.full(len(at), pacing.EVERY_ROUND), settings)
+            rule = weights.weight_feedback
+            return weights.learn(
+                keys, rows, batches, clause_of_word, settings.margin, sizes, rule, micro_batch
+            )[0], None
 
-        return jax.lax.scan(one_round, row, (keys[word], weights.step_size(jnp.arange(rounds))))
+        return jax.lax.scan(one_round, rows, jnp.arange(rounds))[0]
 
-    return update_rows(all_rounds, rows)[0]
+    return update_rows(all_rounds, rows)

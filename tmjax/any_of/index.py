@@ -6,7 +6,7 @@ import jax
 import numpy as np
 from jaxtyping import Array, Int
 
-from tmjax.any_of import sampling
+from tmjax.any_of import pacing, sampling
 from tmjax.literals import choose_literals
 from tmjax.settings import TMSettings
 from wordbase.text.corpus import Corpus
@@ -24,12 +24,14 @@ class AnyOfIndex(NamedTuple):
       literal_words: the word id of each literal.
       literal_counts: how often each occurs, scaled down so that the sum fits in 32 bits.
       tested_words: the first `literal_words`, which are frequent enough to share a clause.
+      rates: how often each word gets a batch, from `pacing.rates`.
     """
 
     windows: WindowIndex
     literal_words: Int[Array, "literals"]
     literal_counts: Int[Array, "literals"]
     tested_words: Int[Array, "tested"]
+    rates: Int[Array, "words"]
 
     @property
     def words(self) -> int:
@@ -52,6 +54,5 @@ def build_index(corpus: Corpus, settings: TMSettings, place: Place = jax.device_
     counts = np.array(corpus.vocabulary.counts)[words]
     tested = words[: max(np.sum(counts >= _FEWEST_OCCURRENCES), 1)]
     counts = np.int32(-(-counts // (counts.sum() // 2**30 + 1)))
-    return AnyOfIndex(
-        sampling.build_index(corpus, settings, place), *place((words, counts, tested))
-    )
+    rest = place((words, counts, tested, pacing.rates(corpus.vocabulary.counts, settings)))
+    return AnyOfIndex(sampling.build_index(corpus, settings, place), *rest)

@@ -84,7 +84,7 @@ def run_round(
     settings: TMSettings,
     devices: int = 1,
 ) -> tuple[AnyOfState, Metrics]:
-    """Runs one round of `train`: what `rounds.schedule` has for it, and then a batch for each word.
+    """Runs one round of `train`: what `rounds.schedule` has for it, and then some words' batches.
 
     Args:
       key: the same for all the rounds of a run.

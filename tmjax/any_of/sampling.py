@@ -1,5 +1,6 @@
 """Examples as windows of text: positive ones around a word, and negative ones around others."""
 
+import math
 from typing import NamedTuple
 
 import jax
@@ -10,14 +11,14 @@ from jaxtyping import Array, ArrayLike, Bool, Int, Integer, PRNGKeyArray
 from tmjax.any_of.neighbors import NO_WORD
 from tmjax.settings import TMSettings
 from wordbase.arrays import fusion_barrier, take
-from wordbase.arrays.randomness import hashed_randint
+from wordbase.arrays.randomness import evenly_spread, hashed_bits, hashed_randint
 from wordbase.text import subsampling
 from wordbase.text.corpus import Corpus
 from wordbase.training import windows
 from wordbase.training.learner import Place
 from wordbase.training.windows import WindowIndex, Windows
 
-_TURNS = 6  # Dropout cycles through pairs of examples, so that it reaches hard negatives too.
+_TURNS = 6  # Dropout cycles through fours of examples, so that it reaches each kind equally.
 
 
 class Batch(NamedTuple):
@@ -54,6 +55,7 @@ def sample(
     word: Int[ArrayLike, ""],
     rivals: Int[Array, "negatives"],
     settings: TMSettings,
+    number: Int[ArrayLike, ""] | None = None,
 ) -> Batch:
     """Draws one word's batch. An example joins `accumulation` windows, without their centres.
 
@@ -63,21 +65,26 @@ def sample(
       word: its id.
       rivals: its hard negatives, which are its row of `AnyOfState.rivals`.
       settings: give `batch_size`, `window` and `accumulation`.
+      number: how many batches the word has had. Its batches then use all its occurrences about
+        equally often, which leaves less noise than random draws. By default, `key` decides.
 
     Returns:
-      A batch of which half is around `word`, a quarter around its hard negatives, and a quarter
-        around any other words.
+      A batch in which every second example is around `word`. Of the rest, half are around its hard
+        negatives, and half around any other words.
     """
-    half = settings.examples_per_label
-    shape, words = (settings.accumulation, 2 * half), len(index.place_starts) - 1
-    number = jnp.arange(2 * half)
-    label = number < half
+    examples, words = 2 * settings.examples_per_label, len(index.place_starts) - 1
+    shape, example = (settings.accumulation, examples), np.arange(examples)
+    label, size = example % 2 == 0, math.prod(shape)
     other = (word + 1 + hashed_randint(key, words - 1, shape)) % words
     if settings.rivals:
-        hard = take(rivals, hashed_randint(key, len(rivals), shape, first=2 * other.size))
-        other = jnp.where((number % 2 == 0) & (hard != NO_WORD), hard, other)
+        hard = take(rivals, hashed_randint(key, len(rivals), shape, first=2 * size))
+        other = jnp.where((example % 4 == 1) & (hard != NO_WORD), hard, other)
+    batches = hashed_bits(key, (), first=3 * size) if number is None else jnp.uint32(number)
+    drawn = batches * (size // 2) + np.arange(size, dtype=np.uint32).reshape(shape) // 2
+    bits = jnp.where(label, evenly_spread(drawn), hashed_bits(key, shape, first=size))
+    centers = fusion_barrier(jnp.where(label, word, other))
     return Batch(
-        around(key, index, fusion_barrier(jnp.where(label, word, other)), settings.window), label
+        entries(windows.chosen(index, centers, bits, settings.window), words), jnp.asarray(label)
     )
 
 
@@ -101,7 +108,7 @@ def entries(found: Windows, words: ArrayLike) -> Integer[Array, "slots examples"
     parts = (found.near, found.previous[None] + (words + 1), found.next[None] + 2 * (words + 1))
     reach, examples = len(found.near) // 2, found.near.shape[-1]
     slot = np.arange(2 * reach + 2).reshape(-1, *[1] * found.previous.ndim)
-    turn = np.arange(examples) // 2 % _TURNS
+    turn = np.arange(examples) // 4 % _TURNS
     touches, is_ordered = np.isin(slot, [reach - 1, reach]), slot >= 2 * reach
     is_dropped = ((touches | is_ordered) & (turn == 1)) | (is_ordered & (turn == 2))
     return jnp.where(is_dropped, words, fusion_barrier(jnp.concatenate(parts))).reshape(

@@ -4,19 +4,18 @@ from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax.typing import DTypeLike
-from jaxtyping import Array, ArrayLike, Bool, Int, Int16, Integer, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Int, Int16, Integer, PRNGKeyArray, Shaped
 
 from tmjax.any_of.sampling import Batch
-from tmjax.feedback import gets_feedback
 from tmjax.machine import Info
 from tmjax.settings import MAX_WEIGHT, TMSettings
 from wordbase.arrays import by_platform, fusion_barrier, take
-from wordbase.arrays.randomness import hashed_bits
+from wordbase.arrays.randomness import hashed_keys, hashed_randint
 
 _UNROLLED = 64
 _MOST_COMPARED = 1024  # With more slots, sorting them beats comparing every pair.
-_DOUBLE_STEP_ROUNDS = 38
 
 
 WeightRule = Callable[..., Int[Array, "examples"]]
@@ -27,24 +26,28 @@ def weight_feedback(
     votes: Int[Array, "examples"],
     label: Bool[Array, "examples"],
     margin: ArrayLike,
+    size: ArrayLike,
 ) -> Int[Array, "examples"]:
     """The default machine's feedback rule (equation 7), and the model for a rule of your own.
 
-    An example gives feedback with the probability (T - vote) / 2T if it is positive, and
-    (T + vote) / 2T if it is negative. It then moves the weights towards its label.
+    In the paper, an example moves the weights one step towards its label, with the probability
+    (T - vote) / 2T if it is positive, and (T + vote) / 2T if it is negative. Here it moves them
+    `size` times that probability, rounded up or down at random. With a size of 1, that is the same.
 
     Args:
-      key: decides which examples give feedback.
+      key: decides the rounding.
       votes: for each of one word's examples, the sum of the word's weights on the true clauses.
       label: whether each example was drawn around the word.
       margin: T.
+      size: the most steps, from `pacing.step_sizes`.
 
     Returns:
       For each example, the whole steps by which the weights of its true clauses move.
     """
-    return jnp.where(label, 1, -1) * gets_feedback(
-        hashed_bits(key, votes.shape), votes, label, margin
-    )
+    direction = jnp.where(label, 1, -1)
+    error = margin - direction * jnp.clip(votes, -1 * margin, margin)
+    rounding = hashed_randint(key, 2 * margin, votes.shape)
+    return direction * jax.lax.div(size * error + rounding, jnp.int32(2 * margin))
 
 
 def step(
@@ -67,36 +70,72 @@ def step(
       batch: from `sampling.sample`.
       clause_of_word: from `clauses.clause_of_word`.
       margin: T. It can be traced.
-      size: how far each feedback moves a weight.
+      size: the most steps by which an example moves a weight.
       rule: has the signature of `weight_feedback`.
 
     Returns:
       The new row, and the old row's votes on each example.
     """
-    clauses = len(weights)
-    true = true_clauses(batch.present, clause_of_word, clauses)
-    padded = jnp.pad(weights, (0, 1))
-    votes = take(padded, true).sum(axis=0, dtype=jnp.int32)
-    change = fusion_barrier((size * rule(key, votes, batch.label, margin)).astype(weights.dtype))
-
-    def add_to(row: Array, at: Array, mode: str) -> Array:
-        changes = jnp.tile(change, len(at)).astype(row.dtype)
-        added = row.at[at.ravel()].add(changes, mode=mode, wrap_negative_indices=False)
-        return added[:clauses].astype(weights.dtype)
-
-    # A GPU's additions are atomic. It has none for 16 bits, and skips those that change nothing.
-    moved = by_platform(
-        cpu=lambda: add_to(padded, true, "promise_in_bounds"),
-        accelerator=lambda: add_to(
-            jnp.int32(weights), jnp.where(change != 0, true, clauses), "drop"
-        ),
+    keys, rows, batches, sizes = jax.tree.map(
+        lambda part: jnp.asarray(part)[None], (key, weights, batch, size)
     )
-    return moved.clip(-MAX_WEIGHT, MAX_WEIGHT), Info(votes, jnp.sum(true < clauses, axis=0))
+    result = learn(keys, rows, batches, clause_of_word, margin, sizes, rule, len(batch.label))
+    return jax.tree.map(lambda part: part[0], result)
 
 
-def step_size(round_number: Int[ArrayLike, "*rounds"]) -> Int[Array, "*rounds"]:
-    """Returns 2 in the early rounds, to reach the margin sooner, and then 1, for less noise."""
-    return jnp.where(jnp.less(round_number, _DOUBLE_STEP_ROUNDS), 2, 1)
+def learn(
+    keys: Shaped[Array, "words ..."],
+    rows: Int16[Array, "words clauses"],
+    batches: Batch,
+    clause_of_word: Integer[Array, "entries"],
+    margin: ArrayLike,
+    sizes: Int[Array, "words"],
+    rule: WeightRule,
+    micro_batch: int,
+) -> tuple[Int16[Array, "words clauses"], Info]:
+    """`step` for several words, whose weights move after every `micro_batch` examples.
+
+    The rows lie end to end in one array, because XLA adds to that much faster than to a matrix.
+    """
+    words, clauses = rows.shape
+    true = jax.vmap(lambda present: true_clauses(present, clause_of_word, clauses))(batches.present)
+    # Empty slots add to spare places. If all had the same one, each would wait for the last.
+    spare = rows.size + np.arange(micro_batch)
+    parts = true.reshape(*true.shape[:2], -1, micro_batch).transpose(2, 0, 1, 3)
+    places = jnp.where(parts < clauses, clauses * jnp.arange(words)[:, None, None] + parts, spare)
+    labels = batches.label.reshape(words, -1, micro_batch).swapaxes(0, 1)
+
+    def learn_part(flat: Array, part: tuple[Array, Array, Array]) -> tuple[Array, Array]:
+        number, at, label = part
+        flat = flat.at[rows.size :].set(0)
+        votes = fusion_barrier(take(flat, at)).sum(axis=1, dtype=jnp.int32)
+        change = jax.vmap(
+            lambda key, votes, label, size: rule(
+                hashed_keys(key, number), votes, label, margin, size
+            )
+        )(keys, votes, label, sizes)
+        moves = jnp.broadcast_to(fusion_barrier(change.astype(flat.dtype))[:, None], at.shape)
+        return _add(flat, at.ravel(), fusion_barrier(moves).ravel()), votes
+
+    def learn_all(dtype: DTypeLike) -> tuple[Array, Array]:
+        flat = jnp.pad(rows.ravel().astype(dtype), (0, micro_batch))
+        flat, votes = jax.lax.scan(learn_part, flat, (jnp.arange(len(places)), places, labels))
+        return flat[: rows.size].clip(-MAX_WEIGHT, MAX_WEIGHT).astype(rows.dtype), votes
+
+    # A GPU has no atomic addition for 16 bits.
+    flat, votes = by_platform(
+        cpu=lambda: learn_all(jnp.int16), accelerator=lambda: learn_all(jnp.int32)
+    )
+    info = Info(votes.swapaxes(0, 1).reshape(words, -1), jnp.sum(true < clauses, axis=1))
+    return flat.reshape(rows.shape), info
+
+
+def _add(flat: Array, at: Array, moves: Array) -> Array:
+    """A GPU skips the moves of 0. For a CPU, that test costs more than the addition."""
+    return by_platform(
+        cpu=lambda: flat.at[at].add(moves, mode="promise_in_bounds", wrap_negative_indices=False),
+        accelerator=lambda: flat.at[jnp.where(moves != 0, at, len(flat))].add(moves, mode="drop"),
+    )
 
 
 def true_clauses(

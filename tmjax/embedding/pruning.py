@@ -4,21 +4,22 @@ Here a negative entry marks an inferred weight: the word's own weight on that cl
 of it, and the rest comes from `smoothing`. `table.to_arrays` turns the sign into a flag.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 import scipy
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, Real
 
 from tmjax.settings import MachineSettings
+from wordbase.linalg import leading_eigenvectors
 from wordbase.queries.geometry import l2_normalize, safe_norms
+from wordbase.threads import in_threads
 
-_BLOCK = 256
+_BLOCK = 64
 _FEWEST_KEPT = 32  # A share of a small pool would leave too few.
 _ORDERED_SHARE = 0.12  # With more, words that merely share a part of speech come to look alike.
 _RANK = 200
+_SPARE_COLUMNS, _PRODUCTS = 8, 3  # Of the randomised SVD.
 _SHARED_DIRECTIONS = 2  # The first singular vectors are those that most words share.
 _BASIS_WORDS = 8192  # The most frequent ones, whose rows are the least noisy.
 
@@ -49,7 +50,7 @@ def from_weights(
     near = len(is_ordered) - int(is_ordered.sum())
 
     def heaviest(rows: np.ndarray) -> Rows:
-        return _heaviest(rows.astype(np.float32), most).clip(max=settings.margin)
+        return np.minimum(_heaviest(rows, most), settings.margin, dtype=np.float32)
 
     def block(first: int) -> "scipy.sparse.csr_array":
         own = weights[first : first + _BLOCK]
@@ -58,16 +59,21 @@ def from_weights(
             rows[:, :near] = _smoothed(rows[:, :near], basis, smoothing, most)
             rows = heaviest(rows)
         _limit_share(rows[:, near:], rows[:, :near], settings.margin)
-        rows = np.rint(rows)
-        return scipy.sparse.csr_array(np.where(own >= rows / 2, rows, -rows).astype(np.int32))
+        places = np.flatnonzero(rows > 0.5)
+        kept = np.rint(rows.take(places)).astype(np.int32)
+        signed = np.where(2 * own.take(places).astype(np.int32) >= kept, kept, -kept)
+        starts = np.searchsorted(places, np.arange(0, own.size + 1, own.shape[1]))
+        columns = np.int32(places) % own.shape[1]
+        return scipy.sparse.csr_array((signed.astype(narrow), columns, np.int32(starts)), own.shape)
 
+    narrow = np.min_scalar_type(-settings.margin - 1)
     # BLAS keeps to one thread, so that the order of its sums does not depend on the cores.
-    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as threads:
+    with threadpool_limits(1):
         basis = None
         if smoothing and min(len(weights), near) > _RANK:
             frequent = np.split(weights[:_BASIS_WORDS], range(_BLOCK, _BASIS_WORDS, _BLOCK))
-            basis = _basis(np.vstack(list(threads.map(heaviest, frequent)))[:, :near])
-        return scipy.sparse.vstack(list(threads.map(block, range(0, len(weights), _BLOCK))))
+            basis = _basis(list(in_threads(lambda rows: heaviest(rows)[:, :near], frequent)))
+        return scipy.sparse.vstack(list(in_threads(block, range(0, len(weights), _BLOCK))))
 
 
 def still_inferred(
@@ -77,21 +83,26 @@ def still_inferred(
 
     `before` has the rows of the first words of `signed`, from before that training.
     """
-    before = before.minimum(0)
+    signed, before = signed.astype(np.int32), before.minimum(0)
     before.resize(signed.shape)
     unproven = (before < 0) > (signed + 2 * before > 0)
     return signed - 2 * signed.multiply(unproven).tocsr()
 
 
-def _heaviest(rows: Rows, most: int) -> Rows:
+def _heaviest(
+    rows: Real[np.ndarray, "words clauses"], most: int
+) -> Real[np.ndarray, "words clauses"]:
     """Zeroes all but the `most` heaviest positive weights. Ties go to the earlier clauses."""
-    rows = np.maximum(rows, 0)
-    if most >= rows.shape[1]:
-        return rows
-    cut = np.sort(rows, axis=1)[:, -most, None]
-    is_above, is_tied = rows > cut, rows == cut
-    room = most - is_above.sum(axis=1, keepdims=True)
-    return rows * (is_above | (is_tied & (is_tied.cumsum(axis=1, dtype=np.int32) <= room)))
+    width = rows.shape[1]
+    if most >= width or np.count_nonzero(rows > 0, axis=1).max(initial=0) <= most:
+        return np.maximum(rows, 0)
+    cut = np.maximum(np.partition(rows, -most, axis=1)[:, -most, None], 0)
+    is_kept = rows > cut
+    tied = np.flatnonzero(rows == np.where(cut > 0, cut, rows.max() + 1))
+    row = tied // width
+    rank = np.arange(len(tied)) - np.searchsorted(row, np.arange(len(rows)))[row]
+    is_kept.put(tied[rank < most - np.count_nonzero(is_kept, axis=1)[row]], True)
+    return rows * is_kept
 
 
 class _Basis(NamedTuple):
@@ -101,16 +112,16 @@ class _Basis(NamedTuple):
     vectors: Float[np.ndarray, "rank clauses"]
 
 
-def _basis(rows: Rows) -> _Basis:
+def _basis(blocks: list[Rows]) -> _Basis:
     """Clauses that most words weigh are scaled down, or they would take up the basis."""
-    from sklearn.utils.extmath import randomized_svd
-
-    spread = safe_norms(l2_normalize(rows).T)
-    scales = np.maximum(spread, np.median(spread) / 4) ** -0.5
-    vectors = randomized_svd(l2_normalize(np.sqrt(rows) * scales), _RANK, n_iter=2, random_state=0)[
-        2
-    ]
-    return _Basis(scales, vectors[_SHARED_DIRECTIONS:])
+    spread = np.sqrt(sum(in_threads(lambda rows: (l2_normalize(rows) ** 2).sum(axis=0), blocks)))
+    scales = np.maximum(spread, np.median(spread) / 4 or 1) ** -0.5
+    rows = np.vstack(list(in_threads(lambda rows: l2_normalize(np.sqrt(rows) * scales), blocks)))
+    shape = (len(scales), _RANK + _SPARE_COLUMNS)
+    _, columns = leading_eigenvectors(
+        lambda columns: ((rows @ columns).T @ rows).T, shape, _PRODUCTS, shape[1] // 2, seed=0
+    )
+    return _Basis(scales, l2_normalize(columns.T[_SHARED_DIRECTIONS:_RANK]))
 
 
 def _smoothed(rows: Rows, basis: _Basis, amount: float, most: int) -> Rows:

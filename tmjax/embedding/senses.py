@@ -156,30 +156,36 @@ class Groups(NamedTuple):
 
 
 class Columns:
-    """Reads columns of the embedding, as far as that many words, for one word's senses."""
+    """Some columns of the embedding as far as that many words, with their sums and products.
 
-    def __init__(self, table: WeightTable, words: int) -> None:
-        self._table, self._words = table, words
+    Reading all of them once pays when many words' senses are wanted.
+    """
 
-    def read(self, clauses: Int[np.ndarray, "clauses"]) -> tuple[np.ndarray, np.ndarray]:
-        """Those columns, and their products with each other."""
-        columns = self._table.dense_columns(clauses, self._words)
-        return columns, columns @ columns.T
+    def __init__(self, table: WeightTable, clauses: Int[np.ndarray, "clauses"], words: int) -> None:
+        self._columns = table.dense_columns(clauses, words)
+        self._products = self._columns @ self._columns.T
+        self._sums = self._columns @ np.ones(self._columns.shape[1], np.float32)
+        self._places = np.zeros(table.rows.shape[1], np.int32)
+        self._places[clauses] = np.arange(len(clauses))
 
+    def correlations(self, clauses: Int[np.ndarray, "some"]) -> Float[np.ndarray, "some some"]:
+        at, words = self._places[clauses], np.float64(self._columns.shape[1])
+        centered = self._products[np.ix_(at, at)] - np.outer(self._sums[at], self._sums[at] / words)
+        norms = np.sqrt(np.maximum(centered.diagonal(), 1e-9))
+        return centered / norms / norms[:, None]
 
-class AllColumns(Columns):
-    """Reads and multiplies all the columns once, which pays when many words' senses are wanted."""
-
-    def __init__(self, table: WeightTable, words: int) -> None:
-        self._columns, self._products = Columns(table, words).read(np.arange(table.rows.shape[1]))
-
-    def read(self, clauses: Int[np.ndarray, "clauses"]) -> tuple[np.ndarray, np.ndarray]:
-        return self._columns[clauses], self._products[np.ix_(clauses, clauses)]
+    def weighted_sum(
+        self, clauses: Int[np.ndarray, "some"], weights: Float[np.ndarray, "some"]
+    ) -> Float[np.ndarray, "words"]:
+        total = np.zeros(self._columns.shape[1], np.float32)
+        for at, weight in zip(self._places[clauses].tolist(), weights.tolist(), strict=True):
+            total = scipy.linalg.blas.saxpy(self._columns[at], total, a=weight)  # In place.
+        return total
 
 
 def find(word: WordExplanation, pool: Pool, table: WeightTable, rule: Rule = RULE) -> Inventory:
     words, own = pool.vocabulary.words, pool.vocabulary.id(word.word)
-    groups = group(own, pool, table, Columns(table, rule.words), rule)
+    groups = group(own, pool, table, rule=rule)
     weighted = {pool.first_copies[each.clause.number]: each for each in word.clauses}
     found = Senses(
         word.word,
@@ -195,24 +201,21 @@ def find(word: WordExplanation, pool: Pool, table: WeightTable, rule: Rule = RUL
     return Inventory(found, own, l2_normalize(contrasts) * scales[:, None])
 
 
-def group(word: int, pool: Pool, table: WeightTable, source: Columns, rule: Rule = RULE) -> Groups:
+def group(word: int, pool: Pool, table: WeightTable, columns: Columns | None = None, rule: Rule = RULE) -> Groups:
     """Clusters a word's heaviest clauses by the correlations of their columns."""
     # Clauses of word order would form a group of their own, which is grammar and no sense.
     row = np.bincount(pool.first_copies, table.dense([word])[0] * ~pool.is_ordered)
     heaviest = np.array(top_k(row, min(rule.clauses, int(np.count_nonzero(row)))), np.int64)
     if not len(heaviest):
         return Groups([], [], np.zeros(0), np.zeros(0), np.zeros((0, len(pool))))
-    (columns, products), weights = source.read(heaviest), row[heaviest]
-    count = columns.shape[1]
-    mutual = _correlations(products, columns @ np.ones(count, np.float32), count)
+    columns, weights = columns or Columns(table, heaviest, rule.words), row[heaviest]
+    mutual = columns.correlations(heaviest)
     found = clusters(mutual[np.triu(np.ones(mutual.shape, bool), 1)], rule.apart)
     first, *others = sorted(found, key=lambda at: -weights[at].sum())
     groups = [first, *(at for at in others if weights[at].sum() >= rule.smallest * weights.sum())]
 
-    members = np.zeros((len(groups), len(heaviest)), np.float32)
-    for own, at in zip(members, groups, strict=True):
-        own[at] = weights[at]
-    votes = members @ columns * table.scales[:count].astype(np.float32)
+    votes = np.stack([columns.weighted_sum(heaviest[at], weights[at]) for at in groups])
+    votes *= table.scales[: votes.shape[1]].astype(np.float32)
     votes[:, word : word + 1] = 0
     neighbors = [[at for at in top_k(each, rule.neighbors) if each[at] > 0] for each in votes]
 
@@ -222,10 +225,8 @@ def group(word: int, pool: Pool, table: WeightTable, source: Columns, rule: Rule
     shares = scipy.sparse.csr_array(
         (np.ones(len(ids)), ids, starts), (len(listed), len(table.scales))
     )
-    vectors, totals = (
-        _distinctive(table.sums(shares), pool, table),
-        members.sum(axis=1, dtype=float),
-    )
+    vectors = _distinctive(table.sums(shares), pool, table)
+    totals = np.array([weights[at].sum() for at in groups])
     clauses = [heaviest[at] for at in groups]
     return Groups(clauses, neighbors, totals / totals.sum(), vectors[1:] @ vectors[0], vectors[1:])
 
@@ -233,15 +234,6 @@ def group(word: int, pool: Pool, table: WeightTable, source: Columns, rule: Rule
 def is_faint(number: int, strength: float) -> bool:
     """Whether a sense is as likely to be noise as a meaning."""
     return bool(number > 0 and strength < RULE.faint)
-
-
-def _correlations(
-    products: Float[np.ndarray, "clauses clauses"], sums: Float[np.ndarray, "clauses"], words: int
-) -> Float[np.ndarray, "clauses clauses"]:
-    """Of some columns of the embedding, from their products and sums over that many words."""
-    centered = products - np.outer(sums, sums / np.float64(words))
-    norms = np.sqrt(np.maximum(centered.diagonal(), 1e-9))
-    return centered / norms / norms[:, None]
 
 
 def _distinctive(

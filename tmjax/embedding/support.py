@@ -5,8 +5,6 @@ literal is in the word's windows more often than chance would have it, and that 
 dwarfed by another literal's. So a set bit always rests on real text.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +15,7 @@ from tmjax.embedding.pool import Pool
 from tmjax.forms import Form
 from tmjax.settings import TMSettings
 from wordbase.text import subsampling
+from wordbase.threads import in_threads
 
 if TYPE_CHECKING:
     from wordbase.training.windows import WindowIndex
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 _WINDOWS = 512  # Of each word, evenly spread over the corpus.
 _LEAST_EXCESS = 0.05  # As a share of the largest in the clause.
 _MOST_LITERALS = 64  # Any later ones of a clause are the rarest, and are never marked.
-_BLOCK = 16
+_BLOCK = 32
 _FORMS = (Form.ANY, Form.AFTER, Form.BEFORE)
 
 
@@ -55,7 +54,8 @@ def measure(
     is_word = (np.arange(blank + 1) if known_id is None else known_id) < blank
     around = np.lib.stride_tricks.sliding_window_view(text, 2 * reach + 1)
     bits = (1 << np.arange(width, dtype=np.uint64)).astype(np.min_scalar_type(2**width - 1))
-    is_ordered, size = pool.is_ordered, chance.size + 2  # Other words and blanks come last.
+    is_ordered, size = pool.is_ordered, chance.size + 2 * width  # Other words, and then blanks.
+    count_type = np.min_scalar_type(_WINDOWS * (2 * reach + 2))
     slot_of[0, ~is_word] = size - 1
 
     def block(first: int) -> np.ndarray:
@@ -69,19 +69,18 @@ def measure(
         slots[:, :-1] = slot_of[0].take(around[at - reach])
         slots[:, reach], slots[:, -1] = slot_of[1][adjacent[at, 0]], slot_of[2][adjacent[at, 1]]
         # `toarray` adds up a row's repeated columns.
-        layout = (np.ones(slots.size, np.int32), slots.ravel(), np.int32(bounds * slots.shape[1]))
+        layout = (np.ones(slots.size, count_type), slots.ravel(), np.int32(bounds * slots.shape[1]))
         counts = scipy.sparse.csr_array(layout, (len(words), size)).toarray()
 
         row, clause = np.arange(len(words)).repeat(np.diff(own.indptr)), own.indices
         near = 2 * reach * drawn - counts[:, -1]
         chances = np.where(is_ordered[clause], drawn[row], near[row]).astype(np.float32)
-        by_literal = counts[:, :-2].reshape(len(words), -1, width)[row, clause]
+        by_literal = counts.reshape(-1, width).take(row * (size // width) + clause, axis=0)
         excess = (by_literal - chance.take(clause, axis=0) * chances[:, None]).T.copy()
         is_seen = excess > np.maximum(_LEAST_EXCESS * excess.max(axis=0), 0)
         return (is_seen * bits[:, None]).sum(axis=0, dtype=bits.dtype)
 
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        return np.concatenate(list(threads.map(block, range(0, len(centers), _BLOCK))))
+    return np.concatenate(list(in_threads(block, range(0, len(centers), _BLOCK))))
 
 
 def merged(

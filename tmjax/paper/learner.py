@@ -1,6 +1,6 @@
 """The paper's machine, behind the interface that all learners have."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -13,11 +13,15 @@ from tmjax.literals import choose_literals, choose_targets
 from tmjax.machine import Example, Hyperparameters, Info, PaperState
 from tmjax.paper import batched, exact, sampling
 from tmjax.settings import PaperSettings
+from wordbase.arrays import by_platform
 from wordbase.arrays.sharding import Shard
 from wordbase.text.corpus import Corpus
 from wordbase.training.learner import Metrics, Place
 
 _STEPS = {"batched": batched.step, "exact": exact.step}
+# An accelerator draws a whole round at once, in far fewer launches, if it has at most so many cells.
+_MOST_DRAWN = 1 << 29
+_UNROLLED = 10  # Batches.
 
 
 class PaperIndex(NamedTuple):
@@ -145,17 +149,33 @@ def run_round(
       The next state, and the round's mean `accuracy`, `firing_rate` and `absolute_votes`.
     """
 
-    def learn(state: PaperState, keyed: tuple[PRNGKeyArray, Array]) -> tuple[PaperState, Array]:
-        sample_key, step_key = jax.random.split(keyed[0])
-        batch = _examples(sample_key, index, keyed[1], settings)
-        state, info = step(step_key, state, batch, index, settings, devices=devices)
-        is_real = batch.target < index.words
-        return state, jnp.sum(machine.example_metrics(info, batch.label) * is_real, axis=1)
-
     order_key, batches_key = jax.random.split(jax.random.fold_in(key, number))
     targets = sampling.shuffled_targets(order_key, index.words, settings.batch_size)
-    state, sums = jax.lax.scan(learn, state, (jax.random.split(batches_key, len(targets)), targets))
-    return state, machine.named_metrics(sums.sum(axis=0) / index.words, settings.clauses)
+    sample_keys, step_keys = jax.vmap(jax.random.split, out_axes=1)(
+        jax.random.split(batches_key, len(targets))
+    )
+
+    def draw(key: PRNGKeyArray, targets: Array) -> Example:
+        return _examples(key, index, targets, settings)
+
+    def learn(state: PaperState, key: PRNGKeyArray, batch: Example) -> tuple[PaperState, Any]:
+        state, info = step(key, state, batch, index, settings, devices=devices)
+        return state, (info, batch.label, batch.target < index.words)
+
+    def drawing_in_turn() -> tuple[PaperState, Any]:
+        turns = (step_keys, sample_keys, targets)
+        return jax.lax.scan(lambda state, each: learn(state, each[0], draw(*each[1:])), state, turns)
+
+    def drawing_at_once() -> tuple[PaperState, Any]:
+        turns = (step_keys, jax.vmap(draw)(sample_keys, targets))
+        return jax.lax.scan(lambda state, each: learn(state, *each), state, turns, unroll=_UNROLLED)
+
+    fits = targets.size * len(index.literal_words) <= _MOST_DRAWN
+    state, (info, label, is_real) = by_platform(
+        cpu=drawing_in_turn, accelerator=drawing_at_once if fits else drawing_in_turn
+    )
+    sums = jnp.sum(machine.example_metrics(info, label) * is_real, axis=(1, 2))
+    return state, machine.named_metrics(sums / index.words, settings.clauses)
 
 
 def _examples(

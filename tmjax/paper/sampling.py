@@ -178,10 +178,11 @@ def _padded_union(
 
     def mark(present: Array, numbers: Array) -> tuple[Array, None]:
         found = take(index.pieces, jnp.where(first + numbers < after, first + numbers, padding))
-        return present.at[rows, found].set(True, mode="drop"), None
+        return present.at[rows, found].set(1, mode="drop"), None
 
-    empty = jnp.zeros((len(drawn), len(index.literal_words)), bool)
-    return jax.lax.scan(mark, empty, pad_to_multiple(index.piece_numbers, 8).reshape(-1, 8))[0]
+    # A GPU would write a narrower type by compare-and-swap.
+    empty = jnp.zeros((len(drawn), len(index.literal_words)), jnp.int32)
+    return jax.lax.scan(mark, empty, pad_to_multiple(index.piece_numbers, 8).reshape(-1, 8))[0] > 0
 
 
 def _packed_union(

@@ -5,13 +5,14 @@ from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array
+from jaxtyping import Array, Bool
 
 Tree = TypeVar("Tree")
 
 # For an outermost `jit`. XLA keeps to 256-bit vectors otherwise, even on a CPU with wider ones.
 COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}
-_CACHED_ROWS, _PARALLEL_ROWS = 64, 8192
+_CACHED_ROWS = 64
+_PARALLEL_ELEMENTS = 1 << 28  # Of one array, in a block of rows on an accelerator.
 
 
 def by_platform(*, cpu: Callable[[], Tree], accelerator: Callable[[], Tree]) -> Tree:
@@ -27,6 +28,9 @@ def by_platform(*, cpu: Callable[[], Tree], accelerator: Callable[[], Tree]) -> 
     Returns:
       The result.
     """
+    # Inside a `shard_map` the platform is known, which saves tracing both.
+    if device := jax.sharding.get_abstract_mesh().abstract_device:
+        return cpu() if device.platform == "cpu" else accelerator()
     return jax.lax.platform_dependent(cpu=cpu, default=accelerator)
 
 
@@ -41,6 +45,7 @@ def pad_to_multiple(array: Array, multiple: int, axis: int = 0) -> Array:
     return jnp.pad(array, widths)
 
 
+@jax.jit
 def isqrt(numbers: Array) -> Array:
     """`math.isqrt` of 32-bit integers. Devices round the root of a float differently."""
     root = jnp.zeros_like(numbers, jnp.uint32)
@@ -48,6 +53,19 @@ def isqrt(numbers: Array) -> Array:
         trial = root + (1 << bit)
         root = jnp.where(trial * trial <= jnp.uint32(numbers), trial, root)
     return root.astype(jnp.int32)
+
+
+def largest(values: Array, count: int) -> Array:
+    """The positions of the few largest along a short last axis, the earlier of equals first.
+
+    It compares every pair, where `jax.lax.top_k` would sort.
+    """
+    at = jnp.arange(values.shape[-1])
+    own, other = values[..., :, None], values[..., None, :]
+    ranks = jnp.sum((other > own) | ((other == own) & (at < at[:, None])), axis=-1)
+    return jnp.sum(
+        at * (fusion_barrier(ranks)[..., None, :] == jnp.arange(count)[:, None]), axis=-1
+    )
 
 
 def count_both(first: Array, second: Array) -> Array:
@@ -58,34 +76,67 @@ def count_both(first: Array, second: Array) -> Array:
 
 
 def update_rows(
-    update: Callable[[Array, Array], tuple[Array, Tree]], table: Array
-) -> tuple[Array, Tree]:
-    """Maps `update(number, row) -> (row, result)` over `table` in place, a block at a time."""
-    rows = len(table)
+    update: Callable[[Array, Tree], Tree],
+    tables: Tree,
+    wanted: Bool[Array, "rows"] | None = None,
+    row_size: int = 0,
+) -> Tree:
+    """Replaces rows of some tables in place, a block at a time.
 
-    def update_block(table: Array, numbers: Array) -> tuple[Array, Tree]:
-        inside = jnp.minimum(numbers, rows - 1)
-        new, results = jax.vmap(update)(inside, fusion_barrier(take(table, inside)))
-        # Unless it knows them to be distinct, a GPU writes narrow integers by compare-and-swap.
-        return table.at[numbers].set(new, mode="drop", unique_indices=True), results
+    Args:
+      update: takes a block's row numbers and its rows of each table, and returns the new rows.
+      tables: a pytree of arrays that have equally many rows.
+      wanted: which rows to replace. By default, all.
+      row_size: how many elements `update` holds for a row, if that is more than a table has.
 
-    def in_blocks(most: int) -> tuple[Array, Tree]:
+    Returns:
+      The new tables.
+    """
+    rows = len(jax.tree.leaves(tables)[0])
+    row_size = max(row_size, *(table.size // rows for table in jax.tree.leaves(tables)))
+
+    def in_blocks(most: int, stops_early: bool) -> Tree:
         blocks = -(-rows // most)
-        numbers = jnp.arange(rows + -rows % blocks).reshape(blocks, -1)
-        new, results = jax.lax.scan(update_block, table, numbers)
-        return new, jax.tree.map(lambda part: jax.lax.collapse(part, 0, 2)[:rows], results)
+        size = -(-rows // blocks)
+        order = jnp.arange(blocks * size)
+        if wanted is not None:
+            order = jnp.flatnonzero(wanted, size=blocks * size, fill_value=rows)
+            blocks = -(-wanted.sum() // size) if stops_early else blocks  # type: ignore[assignment]
+
+        def update_block(block: Array, tables: Tree) -> Tree:
+            numbers = jax.lax.dynamic_slice_in_dim(order, block * size, size)
+            inside = jnp.minimum(numbers, rows - 1)
+            new = update(
+                inside, fusion_barrier(jax.tree.map(lambda old: take(old, inside), tables))
+            )
+            # Unless it knows them to be distinct, a GPU writes narrow integers by compare-and-swap.
+            return jax.tree.map(
+                lambda old, new: old.at[numbers].set(new, mode="drop", unique_indices=True),
+                tables,
+                new,
+            )
+
+        return jax.lax.fori_loop(0, blocks, update_block, tables)
 
     return by_platform(
-        cpu=lambda: in_blocks(_CACHED_ROWS), accelerator=lambda: in_blocks(_PARALLEL_ROWS)
+        cpu=lambda: in_blocks(_CACHED_ROWS, stops_early=True),
+        accelerator=lambda: in_blocks(max(_PARALLEL_ELEMENTS // row_size, 1), stops_early=False),
     )
 
 
 def map_rows(function: Callable[[Any], Tree], rows: Any, block: int | None = _CACHED_ROWS) -> Tree:
     """Computes `vmap(function)(rows)`. A CPU takes `block` rows at a time, or one if None."""
-    return by_platform(
-        cpu=lambda: jax.lax.map(function, rows, batch_size=block),
-        accelerator=lambda: jax.vmap(function)(rows),
-    )
+    count = len(jax.tree.leaves(rows)[0])
+
+    def in_blocks() -> Tree:
+        # With padding, a last short block needs no code of its own.
+        size = block and min(block, count)
+        padded = jax.tree.map(lambda part: pad_to_multiple(part, size or 1), rows)
+        return jax.tree.map(
+            lambda part: part[:count], jax.lax.map(function, padded, batch_size=size)
+        )
+
+    return by_platform(cpu=in_blocks, accelerator=lambda: jax.vmap(function)(rows))
 
 
 @jax.jit

@@ -15,7 +15,7 @@ def hashed_at(key: PRNGKeyArray, positions: Integer[Array, "..."]) -> UInt32[Arr
     """
     seed = jax.random.key_data(key)
     # Two rounds of multiply and shift, with the constants of MurmurHash3's finaliser.
-    bits = positions.astype(jnp.uint32) * jnp.uint32(0x9E3779B9) + seed[0]
+    bits = evenly_spread(positions) + seed[0]
     bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B) + seed[-1]
     bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)
     return bits ^ (bits >> 16)
@@ -30,7 +30,22 @@ def hashed_randint(
     key: PRNGKeyArray, limit: ArrayLike, shape: tuple[int, ...], first: int = 0
 ) -> Integer[Array, "..."]:
     """Like `jax.random.randint` from 0, from `hashed_bits`. A limit of 0 gives 0."""
-    bits = hashed_bits(key, shape, first)
+    return below(hashed_bits(key, shape, first), limit)
+
+
+def hashed_keys(key: PRNGKeyArray, positions: ArrayLike) -> PRNGKeyArray:
+    """A key for each position, like `jax.random.fold_in`, but with far less code to compile."""
+    halves = 2 * jnp.uint32(positions)[..., None] + jnp.arange(2, dtype=jnp.uint32)
+    return jax.random.wrap_key_data(hashed_at(key, halves), impl="threefry2x32")
+
+
+def evenly_spread(positions: Integer[Array, "..."]) -> UInt32[Array, "..."]:
+    """The golden-ratio sequence. Any run of positions covers the 32-bit numbers almost evenly."""
+    return positions.astype(jnp.uint32) * jnp.uint32(0x9E3779B9)
+
+
+def below(bits: UInt32[Array, "..."], limit: ArrayLike) -> Integer[Array, "..."]:
+    """Scales 32-bit numbers down to those from 0 to under `limit`."""
     # The high half of their 64-bit product. XLA cannot compile `lax.mulhi` for several devices.
     (high, low), (upper, lower) = (
         (each >> 16, each & 0xFFFF) for each in (bits, jnp.uint32(limit))

@@ -87,11 +87,13 @@ class Layout:
         return jax.tree.map(lambda array, old: array[*map(slice, old.shape), ...], padded, like)
 
     def _place(self, spec: PartitionSpec, leaf: Any) -> Array:
+        sharding = NamedSharding(self.mesh, spec)
+        if isinstance(leaf, jax.Array) and leaf.devices() == sharding.device_set:
+            return jax.device_put(leaf, sharding)  # Through NumPy, it would be copied.
         array = np.asarray(leaf)
         missing = [0] * array.ndim
         if AXIS in spec:
             missing[len(spec) - 1] = -array.shape[len(spec) - 1] % self.mesh.size
         if any(missing):
             array = np.pad(array, [(0, count) for count in missing])
-        sharding = NamedSharding(self.mesh, spec)
         return jax.make_array_from_callback(array.shape, sharding, array.__getitem__)

@@ -14,10 +14,10 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 from jaxtyping import Float, Int
 
+from wordbase import memory
 from wordbase.errors import InputError, as_list
 from wordbase.files import atomic, storage
 from wordbase.files.storage import MODEL_FOLDER
-from wordbase.models import allocator
 from wordbase.queries.geometry import principal_points
 from wordbase.queries.ranking import check_topn, top_k
 from wordbase.text import bags, stop_words
@@ -333,7 +333,7 @@ class WordModel(abc.ABC):
             if not (folder / MODEL_FOLDER).exists():
                 raise InputError(f"The run in {folder} has not finished. Train again to resume it.")
             folder /= MODEL_FOLDER
-        allocator.reuse_large_blocks()
+        memory.reuse_large_blocks()
         metadata, arrays = storage.load(folder, f"{cls.KIND} model")
         with storage.damage_reported(folder):
             return cls(Vocabulary.from_json(metadata["vocabulary"]), arrays, metadata["settings"])

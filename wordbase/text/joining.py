@@ -13,11 +13,12 @@ from jaxtyping import Bool, Int, Integer
 from wordbase.text import collocations, spooling
 from wordbase.text.numbering import Numbering
 from wordbase.text.phrases import Matcher, Matches
-from wordbase.text.scanning import Scan, in_threads
+from wordbase.text.scanning import Scan
 from wordbase.text.settings import TextSettings
 from wordbase.text.splitting import Tokens
 from wordbase.text.stop_words import StopWords
 from wordbase.text.tokenizer import Tokenizer
+from wordbase.threads import in_threads
 
 _BLOCK = 1 << 19
 _SAMPLE_BLOCKS = 16  # Phrases are looked for in 8M tokens, and then counted in all.

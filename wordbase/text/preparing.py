@@ -13,13 +13,14 @@ from wordbase.errors import InputError
 from wordbase.text import joining
 from wordbase.text.bags import Encoded
 from wordbase.text.corpus import Corpus, Source
-from wordbase.text.scanning import Scan, in_threads, scan
+from wordbase.text.scanning import Scan, scan
 from wordbase.text.settings import TextSettings
 from wordbase.text.splitting import Tokens, split
 from wordbase.text.spooling import Spool
 from wordbase.text.stop_words import StopWords
 from wordbase.text.tokenizer import Tokenizer
 from wordbase.text.vocabulary import Vocabulary
+from wordbase.threads import in_threads
 
 
 def prepare(

@@ -10,8 +10,7 @@ import functools
 import itertools
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +19,7 @@ import polars as pl
 from jaxtyping import Int, Integer
 from tqdm import tqdm
 
-from wordbase import forking
+from wordbase import forking, memory
 from wordbase.errors import InputError
 from wordbase.files import storage
 from wordbase.text import sources, spooling
@@ -29,11 +28,11 @@ from wordbase.text.numbering import Numbering
 from wordbase.text.settings import TextSettings
 from wordbase.text.sources import Piece
 from wordbase.text.tokenizer import DOCUMENT_END, UNSPACED_PATTERN
+from wordbase.threads import in_threads
 
 KIND = "prepared text"  # What a saved scan is called.
 # Ready tokens carry this prefix, so that they are never split, or taken for a number or a stop.
 READY = "\0"
-_WORKERS = min(os.cpu_count() or 1, 8)
 _BLOCK_CHUNKS = 1 << 18
 
 
@@ -82,6 +81,7 @@ class Scan:
 def scan(source: Source, settings: TextSettings, *, skip: Path | None, progress: bool) -> Scan:
     """Reads `source`, unless it is a prepared folder."""
     forking.claim_thread_pools()
+    memory.reuse_large_blocks()
     alone: Any = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
     if _is_prepared(alone if isinstance(alone, os.PathLike) else source):
         scanned = Scan.load(Path(alone).expanduser())
@@ -114,17 +114,6 @@ def scan(source: Source, settings: TextSettings, *, skip: Path | None, progress:
     return scanned
 
 
-def in_threads(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    """Like `Executor.map`, but it bounds the items and results that wait in memory."""
-    running = collections.deque[Future[Any]]()
-    with ThreadPoolExecutor(_WORKERS) as pool:
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) > 2 * _WORKERS:
-                yield running.popleft().result()
-        yield from (job.result() for job in running)
-
-
 def _is_prepared(path: object) -> bool:
     """It goes by the files, so that a damaged manifest is reported as such."""
     names = (storage.MANIFEST, "ids.npy", "spans.npy")
@@ -145,6 +134,8 @@ def _encode(numbering: Numbering, batch: list[Piece]) -> tuple[list[Any], list[i
     """Each piece's place and length, and the ids of all their chunks. Ready tokens come singly."""
     places, contents = map(list, zip(*batch, strict=True))
     is_text = isinstance(contents[0], str)
+    if is_text:
+        contents = [_spaced(text) for text in contents]
     try:
         series = pl.Series(contents if is_text else contents[0], dtype=pl.String)
     except UnicodeError as error:
@@ -154,9 +145,12 @@ def _encode(numbering: Numbering, batch: list[Piece]) -> tuple[list[Any], list[i
     if not is_text:
         tokens = series.zip_with(series == DOCUMENT_END, READY + series)
         return places, [len(tokens)], numbering.cached_ids(tokens)
-    spaced = series.str.replace_many([DOCUMENT_END, "\t", READY], [f" {DOCUMENT_END} ", " ", " "])
-    chunks = spaced.str.split(" ")
+    chunks = series.str.split(" ")
     return places, chunks.list.len().to_list(), numbering.cached_ids(chunks.explode())
+
+
+def _spaced(text: str) -> str:
+    return text.replace(DOCUMENT_END, f" {DOCUMENT_END} ").replace("\t", " ").replace(READY, " ")
 
 
 def _refuse_wordless(scanned: Scan) -> None:

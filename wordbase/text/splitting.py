@@ -10,8 +10,9 @@ from jaxtyping import Bool
 
 from wordbase.text import tokenizer as patterns
 from wordbase.text.numbering import Numbering
-from wordbase.text.scanning import READY, in_threads
+from wordbase.text.scanning import READY
 from wordbase.text.tokenizer import Splitter, Tokenizer
+from wordbase.threads import in_threads
 
 _BLOCK_CHUNKS = 1 << 16
 

@@ -12,7 +12,8 @@ from jaxtyping import Int, Integer
 from wordbase.errors import writing_in
 
 IN_MEMORY = 1 << 28  # Bytes.
-CHUNK = 1 << 23  # Elements that are worked on at once.
+_CACHE_LINE = 64
+CHUNK = 1 << 21  # Elements that are worked on at once.
 
 
 class Spool:
@@ -41,9 +42,15 @@ class Spool:
     def finish(self) -> np.ndarray:
         if self._file is None:
             parts, self._waiting = self._waiting, []
-            return np.concatenate([np.zeros(0, self._dtype), *parts])
+            return np.concatenate([np.zeros(0, self._dtype), *parts], out=self._aligned())
         with self._file as file:
             return np.asarray(np.memmap(file, self._dtype))
+
+    def _aligned(self) -> np.ndarray:
+        """Room for the whole array. JAX uses it in place only if it starts a cache line."""
+        size = self._length * self._dtype.itemsize
+        room = np.empty(size + _CACHE_LINE, np.uint8)
+        return room[-room.ctypes.data % _CACHE_LINE :][:size].view(self._dtype)
 
 
 def chunks(array: np.ndarray) -> Iterator[np.ndarray]:

@@ -11,7 +11,7 @@ from wordbase.text.spooling import Spool
 
 _WANTED_TOKENS = 24_000_000
 _MAX_PASSES = 8
-_CHUNK = 1 << 22
+_CHUNK, _CACHED = 1 << 22, 1 << 15  # Tokens.
 
 
 def keep_probabilities(
@@ -59,10 +59,12 @@ def kept_places(
     yield np.full(gap, -1)
     for first in list(range(0, len(corpus.tokens), _CHUNK)) * max(int(passes), 1):
         chunk = corpus.tokens[first : first + round(_CHUNK * min(passes, 1))]
-        kept = first + np.flatnonzero(random.random(len(chunk)) < keep.take(chunk))
+        parts = np.split(chunk, range(_CACHED, len(chunk), _CACHED))
+        kept = np.flatnonzero(np.hstack([random.random(len(part)) < keep[part] for part in parts]))
+        kept += first
         inside = slice(*np.searchsorted(corpus.offsets, [first, first + len(chunk)]))
-        starts = np.unique(np.searchsorted(kept, corpus.offsets[inside]))
-        starts = starts[(starts > 0) & (starts < len(kept))]
+        starts = np.searchsorted(kept, corpus.offsets[inside])
+        starts = starts[(np.diff(starts, prepend=0) > 0) & (starts < len(kept))]
         yield np.insert(kept, np.r_[starts, len(kept)].repeat(gap), -1)
 
 

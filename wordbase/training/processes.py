@@ -28,6 +28,8 @@ def connect(coordinator: str | None, processes: int | None, process: int | None)
         options = {"num_processes": processes, "process_id": process}
         # JAX would listen on every interface, even for a run on loopback.
         options |= {"coordinator_address": coordinator, "coordinator_bind_address": coordinator}
+        # Under Slurm, JAX would still give each process only the GPU of its SLURM_LOCALID.
+        options["cluster_detection_method"] = "deactivate"
     try:
         if coordinator:
             jax.distributed.initialize(**options)

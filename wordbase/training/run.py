@@ -53,7 +53,7 @@ def train(
         run = None
         with processes.errors_shared():
             # A huge vocab_size often means "every word", so it is judged once words are counted.
-            likely = min(settings.vocab_size, type(settings).vocab_size)
+            likely = min(settings.vocab_size, RunSettings.vocab_size)
             _refuse_too_large(settings, likely, slack=_SMALL_CORPUS_SAVES)
             processes.mesh(settings.devices)  # Refuses too many before the corpus is read.
             if folder and processes.is_leader():

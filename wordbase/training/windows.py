@@ -3,16 +3,16 @@
 import functools
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 import scipy.sparse
-from jaxtyping import Array, Float, Int, Integer, PRNGKeyArray
+from jaxtyping import Array, Float, Int, Integer, PRNGKeyArray, UInt32
 
 from wordbase.arrays import fusion_barrier, take
-from wordbase.arrays.randomness import hashed_randint
+from wordbase.arrays.randomness import below, hashed_bits
 from wordbase.text import spooling, subsampling
 from wordbase.text.corpus import Corpus
+from wordbase.threads import in_threads
 
 _FEWEST_KEPT = 32  # So that no word loses all its occurrences to the subsampling.
 _LEAST_LENGTH = 1 << 16
@@ -52,9 +52,9 @@ def build_index(
     corpus.require_indexable(keep @ corpus.vocabulary.counts)  # Before the work, roughly.
     kept = subsampling.kept_places(np.random.default_rng(seed), corpus, keep, passes, gap=reach)
     spools = [spooling.Spool(np.min_scalar_type(len(keep))) for _ in range(2)]
-    for chunk in kept:
-        spools[0].append(subsampling.tokens_at(corpus, chunk))
-        spools[1].append(_adjacent(corpus, chunk))
+    for parts in in_threads(functools.partial(_read, corpus), kept):
+        for spool, part in zip(spools, parts, strict=True):
+            spool.append(part)
     blanks = np.full(_padding(len(spools[0])), len(keep))
     spools[0].append(blanks)
     spools[1].append(blanks.repeat(2))
@@ -70,7 +70,7 @@ def build_index(
 
     room = spooling.counts(text, len(keep) + 1)
     room[-1] = _padding(int(room[:-1].sum()))
-    places, starts, _ = spooling.rows_by_column(map(by_word, spooling.chunks(text)), room)
+    places, starts, _ = spooling.rows_by_column(in_threads(by_word, spooling.chunks(text)), room)
     return WindowIndex(text, adjacent, places, starts[:-1])  # type: ignore[arg-type]
 
 
@@ -82,15 +82,20 @@ def around(
     This uses the key's hashed draws from number `centers.size` to twice that. The caller can use
     the others, which is much cheaper than splitting the key.
     """
+    return chosen(index, centers, hashed_bits(key, centers.shape, first=centers.size), reach)
+
+
+def chosen(
+    index: WindowIndex, centers: Integer[Array, "*shape"], bits: UInt32[Array, "*shape"], reach: int
+) -> Windows:
+    """Reads each centre's window at the occurrence that lies `bits` / 2^32 of the way through."""
     start, stop = take(index.place_starts, centers), take(index.place_starts, centers + 1)
-    rank = hashed_randint(key, stop - start, centers.shape, first=centers.size)
-    place = fusion_barrier(take(index.places, fusion_barrier(start + rank)))
-    read = functools.partial(jax.lax.dynamic_slice_in_dim, allow_negative_indices=False)
-    found = jax.vmap(lambda first: read(index.text, first, 2 * reach + 1))(place.ravel() - reach)
-    sides = jnp.delete(fusion_barrier(found).T, reach, axis=0)
-    adjacent = fusion_barrier(take(index.adjacent, place)).astype(jnp.int32)
-    near = sides.reshape(-1, *centers.shape).astype(jnp.int32)
-    return Windows(near, adjacent[..., 0], adjacent[..., 1])
+    place = fusion_barrier(take(index.places, fusion_barrier(start + below(bits, stop - start))))
+    offsets = np.r_[-reach:0, 1 : reach + 1].reshape(-1, *[1] * centers.ndim)
+    near, adjacent = fusion_barrier(
+        (take(index.text, place + offsets), take(index.adjacent, place))
+    )
+    return Windows(*map(jnp.int32, (near, adjacent[..., 0], adjacent[..., 1])))
 
 
 def _padding(length: int) -> int:
@@ -98,13 +103,15 @@ def _padding(length: int) -> int:
     return -length % max(1 << max(length.bit_length() - 6, 0), _LEAST_LENGTH)
 
 
-def _adjacent(corpus: Corpus, places: Integer[np.ndarray, "kept"]) -> Integer[np.ndarray, "kept 2"]:
-    """The tokens before and after each place, or a blank at the edge of its context."""
+def _read(corpus: Corpus, places: Integer[np.ndarray, "kept"]) -> tuple[np.ndarray, np.ndarray]:
+    """The token at each place, and the two beside it, or a blank at the edge of its context."""
     blank, last = len(corpus.vocabulary), places.max()
     first = places[0] if places[0] >= 0 else last + 1  # A chunk with any token starts with one.
-    pairs = np.full((last - first + 2, 2), blank, np.min_scalar_type(blank))  # One row for blanks.
-    pairs[:-1, 0] = corpus.tokens.take(np.arange(first - 1, last), mode="clip")
-    pairs[:-1, 1] = corpus.tokens.take(np.arange(first + 1, last + 2), mode="clip")
+    tokens = corpus.tokens[first : last + 1]
+    own, before, after = np.full((3, len(tokens) + 1), blank, np.min_scalar_type(blank))
+    own[:-1], before[1:-1], after[: len(tokens) - 1] = tokens, tokens[:-1], tokens[1:]
+    before[0], after[-2:-1] = corpus.tokens.take([first - 1, last + 1], mode="clip")
     edges = corpus.offsets[slice(*np.searchsorted(corpus.offsets, [first, last + 2]))] - first
-    pairs[edges, 0] = pairs[edges - 1, 1] = blank
-    return pairs.take(np.maximum(places - first, -1), axis=0)
+    before[edges] = after[edges - 1] = before[-1] = blank
+    at = np.maximum(places - first, -1)  # The last entry is for blanks.
+    return own.take(at), np.column_stack([before.take(at), after.take(at)])

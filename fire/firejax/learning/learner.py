@@ -6,8 +6,9 @@ They take the network and the optimiser from the settings. `updates` takes your 
 import functools
 
 import jax
+import jax.numpy as jnp
 import optax
-from jaxtyping import ArrayLike, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Int, PRNGKeyArray
 
 from firejax import sampling
 from firejax.learning import optimizers, updates
@@ -15,10 +16,13 @@ from firejax.learning.updates import FireState, Info
 from firejax.network import Fire
 from firejax.sampling import Batch, FireIndex, build_index
 from firejax.settings import FireSettings
+from wordbase.arrays import by_platform
 from wordbase.arrays.sharding import Shard
 from wordbase.training.learner import Metrics
 
 __all__ = ["FireIndex", "FireState", "build_index", "init", "run_round", "sample", "step"]
+
+ROUNDS_A_CALL = 10
 
 
 def init(key: PRNGKeyArray, index: FireIndex, settings: FireSettings) -> FireState:
@@ -107,6 +111,35 @@ def run_round(
     state, info = step(key, state, batch, index, settings, devices)
     counted = info.pairs / settings.plan(index.words).batch_pairs
     return state, {"loss": info.loss, "counted": counted}
+
+
+def run_rounds(
+    key: PRNGKeyArray,
+    state: FireState,
+    number: Int[ArrayLike, ""],
+    index: FireIndex,
+    settings: FireSettings,
+    devices: int = 1,
+) -> tuple[FireState, Metrics]:
+    """Runs `run_round` `ROUNDS_A_CALL` times or to the end of the run, and averages the metrics.
+
+    One update is so little work for an accelerator that it would wait for the host after each.
+    """
+    count = jnp.clip(settings.plan(index.words).updates - number, 1, ROUNDS_A_CALL)
+
+    def run(turn: Array, carry: tuple[FireState, Metrics]) -> tuple[FireState, Metrics]:
+        state, metrics = run_round(key, carry[0], number + turn, index, settings, devices)
+        return state, optax.tree.add(carry[1], metrics)
+
+    def run_or_keep(turn: Array, carry: tuple[FireState, Metrics]) -> tuple[FireState, Metrics]:
+        return optax.tree.where(turn < count, run(turn, carry), carry)
+
+    start = (state, {"loss": jnp.float32(0), "counted": jnp.float32(0)})
+    state, sums = by_platform(
+        cpu=lambda: jax.lax.fori_loop(0, count, run, start),
+        accelerator=lambda: jax.lax.fori_loop(0, ROUNDS_A_CALL, run_or_keep, start),
+    )
+    return state, optax.tree.scale(1 / count, sums)
 
 
 def _network_and_optimizer(

@@ -98,7 +98,7 @@ def _narrow(values: Any) -> np.ndarray:
 
 
 def _senses(count: int, pool: Pool, table: WeightTable) -> Iterator[senses.Groups]:
-    columns = senses.AllColumns(table, senses.RULE.words)
+    columns = senses.Columns(table, np.arange(len(pool)), senses.RULE.words)
 
     def of(word: int) -> senses.Groups:
         found = senses.group(word, pool, table, columns)

@@ -21,6 +21,8 @@ _UNREAD_WIKI = {
 }
 _FILES_AND_CATEGORIES = ("-2", "6", "14")  # Namespaces, whose names differ by language.
 _WIKI_LEFTOVERS = re.compile(r"''+|__[A-Z]+__|https?://\S+")
+# The parser would take most of its time over these, which are left out anyway.
+_FOOTNOTE = re.compile(r"<ref(?: [^<>]*[^<>/])?>[^<]*</ref>")
 _CLOSING_TAG = re.compile(r"</(a|b|i|p|em|strong|span|div|li|h[1-6]|body|html)>", re.IGNORECASE)
 _EXTRACTED_TAG = re.compile(r"</\w+>|/>")
 _XML_CHARACTERS = 1 << 16
@@ -72,7 +74,7 @@ def _mediawiki(text: Text) -> Iterator[str]:
             element.clear()
         elif name == "page":
             if element.findtext("{*}ns", "0") == "0" and element.find("{*}redirect") is None:
-                code = mwparserfromhell.parse(latest, skip_style_tags=True)
+                code = mwparserfromhell.parse(_FOOTNOTE.sub("", latest), skip_style_tags=True)
                 yield from _WIKI_LEFTOVERS.sub("", _wiki_prose(code, unread)).split("\n")
             latest = ""
             element.clear()
