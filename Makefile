@@ -21,6 +21,12 @@ lint: .venv/lint.installed
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+.venv/gensim.installed: .ci/gensim | $(BIN)/python
+	.ci/gensim $(BIN)/python
+	touch $@
+
+.venv/demo.installed .venv/test.installed: .venv/gensim.installed
+
 .venv/%.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@

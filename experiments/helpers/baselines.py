@@ -1,6 +1,7 @@
 """The usual embeddings, each trained on the same tokens as ours."""
 
 import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import gensim
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from experiments.helpers import old_peers
 from wordbase.text import cooccurrence, subsampling
 from wordbase.text.corpus import Corpus
 from wordbase.vectors.model import Vectors
@@ -46,16 +48,11 @@ def fasttext(tokenized: Path, width: int = 100, epochs: int = 5, seed: int = 0) 
 
 
 def glove(tokenized: Path, width: int = 100, epochs: int = 30, seed: int = 0) -> Vectors:
-    """By glove-python, with the window and learning rate of the Tsetlin Machine paper."""
-    from glove import Corpus as PairCounts
-    from glove import Glove
-
-    counts = PairCounts()
-    with tokenized.open(encoding="utf-8") as lines:
-        counts.fit(map(str.split, lines), window=10)
-    trained = Glove(no_components=width, learning_rate=0.05, random_state=seed)
-    trained.fit(counts.matrix, epochs=epochs, no_threads=os.cpu_count())
-    return Vectors.of(list(counts.dictionary), trained.word_vectors)
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "glove.npz"
+        old_peers.run("glove_peer.py", tokenized, output, width, epochs, seed)
+        with np.load(output) as trained:
+            return Vectors.of(trained["words"].tolist(), trained["vectors"])
 
 
 def ppmi_svd(corpus: Corpus, width: int = 300, seed: int = 0) -> Vectors:

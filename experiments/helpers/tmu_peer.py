@@ -1,6 +1,6 @@
-"""Times tmu's autoencoder. `tm_speed.py` runs this file in an environment that has tmu and numpy 1.
+"""Times tmu's autoencoder. The last line printed is seconds an example.
 
-Usage: python tmu_peer.py CONTEXTS.npz SETTINGS_JSON. The last line printed is seconds an example.
+Usage, through `old_peers.run`: tmu_peer.py CONTEXTS.npz SETTINGS_JSON
 """
 
 import json

@@ -6,10 +6,8 @@ python -m experiments.speed.tm_speed CORPUS...
 import dataclasses
 import json
 import statistics
-import subprocess
 import tempfile
 import time
-import venv
 from pathlib import Path
 
 import numpy as np
@@ -17,29 +15,19 @@ import scipy.sparse
 from absl import app, flags
 
 import tmjax
-from experiments.helpers import corpora
+from experiments.helpers import corpora, old_peers
 from tmjax.training import PaperTrainer
 from wordbase.text.corpus import Corpus
 from wordbase.text.preparing import prepare
 
 LITERALS = flags.DEFINE_list("literals", ["4096", "20000"], "The literal counts to time.")
 REPEATS = flags.DEFINE_integer("repeats", 5, "How often each side is timed, in turn.")
-TMU_ENV = flags.DEFINE_string("tmu_env", ".venv-tmu", "tmu's environment. It is made if missing.")
 
-TMU_REQUIREMENTS = ("tmu==0.8.3", "numpy<2", "scipy<1.14")
 TMU_SCHEDULE = {"targets": 500, "warm_up_rounds": 20, "rounds": 20}
 WARM_UP_ROUNDS, TIMED_ROUNDS = 10, 15
 
 
-def tmu_python() -> Path:
-    python = Path(TMU_ENV.value) / "bin" / "python"
-    if not python.exists():
-        venv.create(TMU_ENV.value, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "-qqq", *TMU_REQUIREMENTS], check=True)
-    return python
-
-
-def time_tmu(python: Path, corpus: Corpus, trainer: PaperTrainer) -> float:
+def time_tmu(corpus: Corpus, trainer: PaperTrainer) -> float:
     """Seconds an example, on the trainer's own contexts, literals and settings."""
     with tempfile.TemporaryDirectory() as folder:
         contexts = Path(folder) / "contexts.npz"
@@ -48,11 +36,7 @@ def time_tmu(python: Path, corpus: Corpus, trainer: PaperTrainer) -> float:
         ]
         scipy.sparse.save_npz(contexts, by_context.astype(np.uint8), compressed=False)
         settings = json.dumps({**trainer.settings.recipe(), **TMU_SCHEDULE})
-        script = Path(__file__).parents[1] / "helpers" / "tmu_peer.py"
-        done = subprocess.run([python, script, contexts, settings], capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"tmu failed:\n{done.stderr}")
-    return float(done.stdout.split()[-1])
+        return float(old_peers.run("tmu_peer.py", contexts, settings).split()[-1])
 
 
 def time_ours(trainer: PaperTrainer) -> float:
@@ -67,7 +51,7 @@ def time_ours(trainer: PaperTrainer) -> float:
 
 
 def main(argv: list[str]) -> None:
-    paths, python = corpora.paths(argv), tmu_python()
+    paths = corpora.paths(argv)
     began = time.perf_counter()
     corpus = prepare(paths, tmjax.PAPER)
     rate = corpus.tokens_read / (time.perf_counter() - began)
@@ -80,7 +64,7 @@ def main(argv: list[str]) -> None:
         )
         trainer = PaperTrainer(corpus, settings)
         times = [
-            (time_tmu(python, corpus, trainer), time_ours(trainer)) for _ in range(REPEATS.value)
+            (time_tmu(corpus, trainer), time_ours(trainer)) for _ in range(REPEATS.value)
         ]
         theirs, ours = (statistics.median(side) * 1e6 for side in zip(*times, strict=True))
         each = ", ".join(f"{slow / fast:.0f}" for slow, fast in times)
