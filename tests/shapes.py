@@ -5,11 +5,20 @@ that JAX functions accept. This one checks the shape and the dtype of every arra
 """
 
 import functools
+import importlib.util
 import inspect
 import types
 import typing
 
 import jaxtyping
+from jaxtyping import _import_hook
+
+# Python 3.15 changed the arguments of two functions that the hook of jaxtyping 0.3.11 relies on.
+_import_hook.cache_from_source = lambda path, _, **options: importlib.util.cache_from_source(
+    path, **options
+)
+_Loader, _to_code = _import_hook._JaxtypingLoader, _import_hook._JaxtypingLoader.source_to_code
+_Loader.source_to_code = lambda self, data, path, _: _to_code(self, data, path)
 
 
 def checked(function):

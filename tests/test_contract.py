@@ -10,10 +10,11 @@ import pytest
 
 import firejax
 import tmjax
+from firejax.learning.learner import run_rounds
 from firejax.training import FireTrainer
 from tests import planted
 from tmjax import paper
-from tmjax.any_of.rounds import update_clauses, update_weights
+from tmjax.any_of.rounds import learn_clauses, update_weights
 from tmjax.training import AnyOfTrainer, PaperTrainer
 from wordbase.training.trainer import on_mesh
 
@@ -21,9 +22,9 @@ from wordbase.training.trainer import on_mesh
 @pytest.fixture(params=["tm", "paper", "fire"])
 def kind(request, corpus_file):
     package, other, settings, trainer, compiled = {
-        "tm": (tmjax, firejax, planted.QUICK, AnyOfTrainer, [update_weights, update_clauses]),
+        "tm": (tmjax, firejax, planted.QUICK, AnyOfTrainer, [update_weights, learn_clauses]),
         "paper": (tmjax, firejax, planted.QUICK_PAPER, PaperTrainer, [paper.run_round]),
-        "fire": (firejax, tmjax, planted.QUICK_FIRE, FireTrainer, [firejax.run_round]),
+        "fire": (firejax, tmjax, planted.QUICK_FIRE, FireTrainer, [run_rounds]),
     }[request.param]
 
     def train(folder=None, **changes):

@@ -118,7 +118,8 @@ def test_clauses_keep_their_budget_and_their_order(candidates, rounds, budget):
     counts = np.arange(WORDS, 0, -1)
     for feedback in rounds:
         moved = compiled(clauses.step)(memory, feedback)
-        memory, sources = compiled(clauses.regroup)(moved, counts, budget)
+        label = compiled(clauses.regroup)(moved, budget).clause
+        memory, sources = compiled(clauses.renumber)(moved, label, counts)
         assert np.bincount(memory.clause).max() <= budget
         assert (np.diff(np.bincount(memory.clause, counts)) <= 0).all()
         assert np.bincount(sources, minlength=CLAUSES)[:CLAUSES].max() <= 1

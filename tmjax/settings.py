@@ -158,15 +158,15 @@ class TMSettings(MachineSettings):
     clauses: int = within(1, default=5120)
     literals: int = within(1, default=20_000)
     common_words: int = within(0, default=0)
-    margin: int = within(1, MAX_WEIGHT, default=100)
+    margin: int = within(1, MAX_WEIGHT, default=160)
     specificity: float = within(1, 10_000, default=2.05)
     accumulation: int = within(1, 10_000, default=1)
     literal_budget: int = within(0, default=8)
     rounds: int | None = within(1, default=None)
     batch_size: int | None = within(1, MAX_BATCH, default=None)
     links: float = within(0, 1, default=0.15)
-    clause_rounds: int = within(0, default=12)
-    window: int = within(1, 64, default=15)
+    clause_rounds: int = within(0, default=10)
+    window: int = within(1, 64, default=13)
     subsampling: float = within(0, 1, default=2e-4)
     rivals: bool = True
     equal_batches: bool = False

@@ -134,7 +134,9 @@ def main(argv: list[str]) -> None:
             ratios = {name: ours[name] / theirs[name] for name in ours if theirs.get(name)}
             print(f"Over {peer}'s: {measures.line(ratios)}", flush=True)
             for words, seconds in commands.items():
-                print(f"The command with {words} words: {seconds / theirs['seconds']:.4f} of its time")
+                print(
+                    f"The command with {words} words: {seconds / theirs['seconds']:.4f} of its time"
+                )
         if PLOT.value:
             curves = {
                 method: [*(run(method, **each) for each in SHORTER.get(method, [])), default]

@@ -8,12 +8,12 @@ The work folder keeps every model and slow result, so a second run trains only w
 from pathlib import Path
 
 from absl import app, flags
-from ml_collections import config_flags
 
 import tmjax
 from experiments.helpers import corpora
 from experiments.helpers.model_cache import ModelCache
 from experiments.helpers.studies import STUDIES
+from wordbase.commands import config_files
 from wordbase.errors import InputError
 
 WORKDIR = flags.DEFINE_string("workdir", None, "Where models and results are kept.", required=True)
@@ -26,7 +26,7 @@ EPOCHS = flags.DEFINE_integer("epochs", 5, "Of word2vec and FastText.", lower_bo
 GLOVE = flags.DEFINE_string(
     "glove", None, "Pretrained vectors. By default, GloVe 6B is downloaded."
 )
-CONFIG = config_flags.DEFINE_config_file(
+CONFIG = config_files.define(
     "config",
     str(Path(__file__).parents[2] / "configs" / "tm_paper.py"),
     "The paper's machine. Its vocab_size is every model's.",

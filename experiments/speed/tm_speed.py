@@ -63,9 +63,7 @@ def main(argv: list[str]) -> None:
             tmjax.PAPER, literals=literals, common_words=common_words, literal_budget=3
         )
         trainer = PaperTrainer(corpus, settings)
-        times = [
-            (time_tmu(corpus, trainer), time_ours(trainer)) for _ in range(REPEATS.value)
-        ]
+        times = [(time_tmu(corpus, trainer), time_ours(trainer)) for _ in range(REPEATS.value)]
         theirs, ours = (statistics.median(side) * 1e6 for side in zip(*times, strict=True))
         each = ", ".join(f"{slow / fast:.0f}" for slow, fast in times)
         print(f"{literals:8,}  {theirs:20,.0f}  {ours:10.1f}  {theirs / ours:16.0f}  {each}")

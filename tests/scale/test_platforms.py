@@ -26,6 +26,9 @@ def test_the_accelerators_path_equals_the_cpus(kind, monkeypatch):
     monkeypatch.setattr(
         jax.lax, "platform_dependent", lambda cpu, default: chosen.append(kind) or default()
     )
+    monkeypatch.setattr(
+        jax.sharding, "get_abstract_mesh", lambda: jax.sharding.AbstractMesh((), ())
+    )
     jax.clear_caches()
     try:
         cases.assert_same(kind, cases.steps(kind), expected)
@@ -58,7 +61,7 @@ def test_steps_lower_for_gpus_and_tpus_and_never_wait_for_the_host(kind):
     if kind == "paper":
         assert re.search(r"dot_general.*xi8>", texts[0])
     if kind in ("paper", "exact"):  # Only votes, and the count of true clauses, are exchanged.
-        assert re.findall(r"stablehlo\.(all_\w+)", texts[0]) == ["all_reduce"] * 2
+        assert re.findall(r"stablehlo\.(all_\w+)", texts[0]) == ["all_reduce"] * 4  # Two batches.
 
 
 def test_a_machines_update_has_no_array_of_floats():
@@ -72,7 +75,7 @@ def test_a_machines_update_has_no_array_of_floats():
         members = clauses.draw_members(key, state.memory)
         votes = swaps.votes(state.weights[0], pool[batch.present], 9) + members
         moves = swaps.feedback(swaps.Trial(votes, votes, votes, members, 9, members + 1), 2.5)
-        clauses.regroup(clauses.step(state.memory, moves), tm.index.literal_counts, 8)
+        clauses.regroup(clauses.step(state.memory, moves), 8)
         examples = paper_sampling.sample(key, paper.index.contexts, jnp.arange(4), 2)
         return [step(key, start, examples, hyper) for step in (batched.step, exact.step)]
 

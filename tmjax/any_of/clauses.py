@@ -16,7 +16,7 @@ from wordbase.arrays import largest
 from wordbase.arrays.randomness import hashed_randint
 
 CANDIDATES = 8
-START = MEMORIZED - 32  # It takes a few rounds of steady evidence to reach the boundary.
+START = MEMORIZED - 24  # It takes a few rounds of steady evidence to reach the boundary.
 
 
 class Columns(NamedTuple):

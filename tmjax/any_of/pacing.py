@@ -19,8 +19,8 @@ _FREQUENT_WORDS, _FREQUENT_COUNT = 1500, 5000  # Either is enough for a batch in
 _POWER = 0.75
 _LEAST_RATE = EVERY_ROUND // 16
 _MICRO_BATCH = 32
-_STEP, _LARGEST_STEP = 3, 8
-_LARGE_STEP_ROUNDS = 26
+_STEP, _LARGEST_STEP = 4, 10
+_LARGE_STEP_ROUNDS = 27
 
 
 def rates(counts: Sequence[int], settings: TMSettings) -> Int[np.ndarray, "words"]:

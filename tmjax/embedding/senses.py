@@ -201,7 +201,9 @@ def find(word: WordExplanation, pool: Pool, table: WeightTable, rule: Rule = RUL
     return Inventory(found, own, l2_normalize(contrasts) * scales[:, None])
 
 
-def group(word: int, pool: Pool, table: WeightTable, columns: Columns | None = None, rule: Rule = RULE) -> Groups:
+def group(
+    word: int, pool: Pool, table: WeightTable, columns: Columns | None = None, rule: Rule = RULE
+) -> Groups:
     """Clusters a word's heaviest clauses by the correlations of their columns."""
     # Clauses of word order would form a group of their own, which is grammar and no sense.
     row = np.bincount(pool.first_copies, table.dense([word])[0] * ~pool.is_ordered)

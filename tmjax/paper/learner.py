@@ -19,7 +19,7 @@ from wordbase.text.corpus import Corpus
 from wordbase.training.learner import Metrics, Place
 
 _STEPS = {"batched": batched.step, "exact": exact.step}
-# An accelerator draws a whole round at once, in far fewer launches, if it has at most so many cells.
+# Up to so many cells, an accelerator draws a whole round at once, in far fewer launches.
 _MOST_DRAWN = 1 << 29
 _UNROLLED = 10  # Batches.
 
@@ -164,7 +164,9 @@ def run_round(
 
     def drawing_in_turn() -> tuple[PaperState, Any]:
         turns = (step_keys, sample_keys, targets)
-        return jax.lax.scan(lambda state, each: learn(state, each[0], draw(*each[1:])), state, turns)
+        return jax.lax.scan(
+            lambda state, each: learn(state, each[0], draw(*each[1:])), state, turns
+        )
 
     def drawing_at_once() -> tuple[PaperState, Any]:
         turns = (step_keys, jax.vmap(draw)(sample_keys, targets))

@@ -2,7 +2,6 @@
 
 from wordbase.arrays.ops import (
     COMPILER_OPTIONS,
-    Tree,
     by_platform,
     count_both,
     fusion_barrier,
@@ -16,7 +15,6 @@ from wordbase.arrays.ops import (
 
 __all__ = [
     "COMPILER_OPTIONS",
-    "Tree",
     "by_platform",
     "count_both",
     "fusion_barrier",

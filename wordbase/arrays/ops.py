@@ -1,13 +1,11 @@
 """Small JAX helpers for code that must be fast on a CPU and on an accelerator."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool
-
-Tree = TypeVar("Tree")
 
 # For an outermost `jit`. XLA keeps to 256-bit vectors otherwise, even on a CPU with wider ones.
 COMPILER_OPTIONS = {"xla_cpu_prefer_vector_width": 512}
@@ -15,7 +13,7 @@ _CACHED_ROWS = 64
 _PARALLEL_ELEMENTS = 1 << 28  # Of one array, in a block of rows on an accelerator.
 
 
-def by_platform(*, cpu: Callable[[], Tree], accelerator: Callable[[], Tree]) -> Tree:
+def by_platform[Tree](*, cpu: Callable[[], Tree], accelerator: Callable[[], Tree]) -> Tree:
     """Chooses between two ways of computing one result, when the code is compiled.
 
     A CPU gains from small blocks and from loops that stop early. An accelerator needs wide
@@ -75,7 +73,7 @@ def count_both(first: Array, second: Array) -> Array:
     )
 
 
-def update_rows(
+def update_rows[Tree](
     update: Callable[[Array, Tree], Tree],
     tables: Tree,
     wanted: Bool[Array, "rows"] | None = None,
@@ -124,7 +122,9 @@ def update_rows(
     )
 
 
-def map_rows(function: Callable[[Any], Tree], rows: Any, block: int | None = _CACHED_ROWS) -> Tree:
+def map_rows[Tree](
+    function: Callable[[Any], Tree], rows: Any, block: int | None = _CACHED_ROWS
+) -> Tree:
     """Computes `vmap(function)(rows)`. A CPU takes `block` rows at a time, or one if None."""
     count = len(jax.tree.leaves(rows)[0])
 
@@ -140,7 +140,7 @@ def map_rows(function: Callable[[Any], Tree], rows: Any, block: int | None = _CA
 
 
 @jax.jit
-def fusion_barrier(tree: Tree) -> Tree:
+def fusion_barrier[Tree](tree: Tree) -> Tree:
     """Returns `tree` unchanged, but makes a CPU compute it once, not again inside each use.
 
     XLA's CPU backend fuses across `optimization_barrier`. It does not fuse across a scatter.

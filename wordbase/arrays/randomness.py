@@ -4,7 +4,7 @@ import math
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, Integer, PRNGKeyArray, UInt32
+from jaxtyping import Array, ArrayLike, Bool, Integer, Key, PRNGKeyArray, UInt32
 
 
 def hashed_at(key: PRNGKeyArray, positions: Integer[Array, "..."]) -> UInt32[Array, "..."]:
@@ -33,7 +33,7 @@ def hashed_randint(
     return below(hashed_bits(key, shape, first), limit)
 
 
-def hashed_keys(key: PRNGKeyArray, positions: ArrayLike) -> PRNGKeyArray:
+def hashed_keys(key: PRNGKeyArray, positions: ArrayLike) -> Key[Array, "..."]:
     """A key for each position, like `jax.random.fold_in`, but with far less code to compile."""
     halves = 2 * jnp.uint32(positions)[..., None] + jnp.arange(2, dtype=jnp.uint32)
     return jax.random.wrap_key_data(hashed_at(key, halves), impl="threefry2x32")

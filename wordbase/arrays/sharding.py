@@ -10,8 +10,6 @@ from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from jaxtyping import Array, Int
 
-from wordbase.arrays.ops import Tree
-
 AXIS = "devices"  # The one axis of every mesh.
 REPLICATED, BY_ROW, BY_COLUMN = PartitionSpec(), PartitionSpec(AXIS), PartitionSpec(None, AXIS)
 
@@ -49,11 +47,11 @@ class Shard:
         """Returns this device's rows of an array that every device has."""
         return replicated.at[self.indices].get(mode="fill", fill_value=fill)
 
-    def psum(self, tree: Tree) -> Tree:
+    def psum[Tree](self, tree: Tree) -> Tree:
         """Returns the sum of `tree` over all devices."""
         return jax.lax.psum(tree, AXIS) if self.devices > 1 else tree
 
-    def all_gather(self, tree: Tree) -> Tree:
+    def all_gather[Tree](self, tree: Tree) -> Tree:
         """Returns the rows of all devices, without the padding."""
         if self.devices == 1:
             return tree
@@ -73,15 +71,15 @@ class Layout:
     mesh: Mesh
     specs: Any = REPLICATED
 
-    def place(self, state: Tree) -> Tree:
+    def place[Tree](self, state: Tree) -> Tree:
         """Puts a state that every process has onto the mesh, padded with zeros."""
         return jax.tree.map(self._place, jax.tree.broadcast(self.specs, state), state)
 
-    def replicate(self, tree: Tree) -> Tree:
+    def replicate[Tree](self, tree: Tree) -> Tree:
         """Gives every device all of `tree`. A CPU reads a memory-mapped array without a copy."""
         return Layout(self.mesh).place(tree)
 
-    def gather(self, state: Tree, like: Tree) -> Tree:
+    def gather[Tree](self, state: Tree, like: Tree) -> Tree:
         """Undoes `place`, given the shapes before padding. Every process must call it."""
         padded = multihost_utils.process_allgather(state, tiled=True)
         return jax.tree.map(lambda array, old: array[*map(slice, old.shape), ...], padded, like)

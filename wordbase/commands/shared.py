@@ -10,6 +10,7 @@ from typing import Any
 from absl import flags
 from ml_collections import config_flags
 
+from wordbase.commands import config_files
 from wordbase.commands.shell import Command, on_sigterm
 from wordbase.errors import InputError
 from wordbase.models.base import WordModel
@@ -135,6 +136,4 @@ def _define_config(
         raise InputError(f"There is no config file at {paths[-1]}. Check the path.")
     else:
         # The names were checked above, so a flag may set one that the file leaves out.
-        config_flags.DEFINE_config_file(
-            "config", accept_new_attributes=True, lock_config=False, **options
-        )
+        config_files.define("config", accept_new_attributes=True, lock_config=False, **options)

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -23,13 +23,11 @@ from wordbase.training.folder import open_run, saved_settings, saved_tokenizer
 from wordbase.training.settings import RunSettings
 from wordbase.training.trainer import Trainer
 
-Chosen = TypeVar("Chosen", bound=RunSettings)
-
 _MOST_ALONE = 0.8  # Of the tokens, the share that may have a context to themselves.
 _SMALL_CORPUS_SAVES = 700_000_000  # Bytes, if it has far fewer words than `vocab_size`.
 
 
-def train(
+def train[Chosen: RunSettings](
     make_trainer: Callable[[Corpus, Chosen], Trainer],
     source: Source | Corpus | None,
     settings: Chosen,

@@ -11,7 +11,7 @@ from firejax import words
 from firejax.network import gradients
 from firejax.settings import FireSettings
 from firejax.words import Words
-from wordbase.arrays import Tree, fusion_barrier
+from wordbase.arrays import fusion_barrier
 
 _RANDOM_HEIGHT, _RANDOM_LOG_WIDTH = 0.05, -1.0
 
@@ -75,7 +75,7 @@ class Fire(nn.Module):
 
 
 @jax.custom_vjp
-def _unfused(tree: Tree) -> Tree:
+def _unfused[Tree](tree: Tree) -> Tree:
     """A `fusion_barrier` for the gradient too. XLA cannot vectorise a field fused with a lookup."""
     return fusion_barrier(tree)
 

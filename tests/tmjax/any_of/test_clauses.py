@@ -22,6 +22,10 @@ def memory(clause, own, offers):
     return dataclasses.replace(start, **{name: jnp.array(part) for name, part in parts.items()})
 
 
+def regrouped(before, budget):
+    return clauses.renumber(before, clauses.regroup(before, budget).clause, COUNTS)
+
+
 def groups(found):
     clause = np.asarray(found.clause)
     return [np.flatnonzero(clause == each).tolist() for each in np.unique(clause)]
@@ -29,7 +33,7 @@ def groups(found):
 
 def test_a_clause_admits_only_its_highest_memorized_automaton():
     offers = {2: (1, MEMORIZED + 5), 3: (1, MEMORIZED + 9), 4: (0, MEMORIZED - 1)}
-    found, _ = clauses.regroup(memory(range(6), MEMORIZED - 1, offers), COUNTS, budget=8)
+    found, _ = regrouped(memory(range(6), MEMORIZED - 1, offers), budget=8)
     assert groups(found) == [[1, 3], [0], [2], [4], [5]]  # By the tokens that they cover.
 
 
@@ -45,11 +49,11 @@ def test_a_clause_admits_only_its_highest_memorized_automaton():
 )
 def test_a_literal_leaves_stays_or_moves(own, offer, budget, expected):
     before = memory([0, 1, 0, 1, 2, 3], [TOP, TOP, own, TOP, 0, 0], {2: (1, offer)})
-    assert groups(clauses.regroup(before, COUNTS, budget)[0]) == expected
+    assert groups(regrouped(before, budget)[0]) == expected
 
 
 def test_weights_follow_a_clauses_most_frequent_literal():
-    _, sources = clauses.regroup(memory(range(6), 0, {3: (1, TOP)}), COUNTS, budget=8)
+    _, sources = regrouped(memory(range(6), 0, {3: (1, TOP)}), budget=8)
     row = jnp.arange(10, 16, dtype=jnp.int16)
     assert weights.carry_over(row, sources)[:5].tolist() == [11, 10, 12, 14, 15]
 
@@ -60,6 +64,13 @@ def test_a_literal_is_tested_against_every_other_member():
     drawn = np.asarray(jax.vmap(clauses.draw_members, (0, None))(keys, pool))
     assert [set(each) for each in drawn[:, :, 0].T] == [{2, 4}, {3}, {0, 4}, {1}, {0, 2}, {5}]
     assert set(drawn[:, 5, 1]) == {1, 3}
+
+
+def test_tests_go_to_staying_and_to_the_best_open_clauses():
+    pool = memory([0, 1, 0, 1, 2, 3], TOP, {2: (1, 100), 5: (4, 90)})
+    assert clauses.choose_tests(pool, 2, budget=8)[2].tolist() == [0, 1]
+    assert clauses.choose_tests(pool, 1, budget=8)[5].tolist() == [1]  # Alone, so no staying.
+    assert clauses.choose_tests(pool, 1, budget=1)[5].tolist() != [1]
 
 
 def test_votes_are_clipped_to_the_margin_and_word_order_counts_half():
@@ -89,8 +100,8 @@ def test_a_swap_must_keep_enough_of_the_lead(changes, specificity, direction):
 
 @pytest.mark.parametrize("scale", [1, 700])
 def test_rivals_are_similar_words_and_never_the_word_itself(scale):
-    group, words = np.arange(600) % 4, np.arange(600)
-    noise = np.random.default_rng(0).integers(-3, 4, (600, 200))
+    group, words = np.arange(1024) // 256, np.arange(1024)
+    noise = np.random.default_rng(0).integers(-3, 4, (1024, 200))
     rows = scale * (noise + 20 * (group[:, None] == np.arange(200) // 10))
     found = np.asarray(neighbors.hard_negatives(jax.vmap(neighbors.sketch)(jnp.int16(rows)), words))
     assert (group[found] == group[:, None]).all()
@@ -99,6 +110,9 @@ def test_rivals_are_similar_words_and_never_the_word_itself(scale):
 
 def test_heavy_weights_still_tell_words_apart():
     rows = jnp.int16([[16_000, 2000], [2000, 16_000], [15_000, 2100], [2100, 15_000]])
-    found = neighbors.hard_negatives(jax.vmap(neighbors.sketch)(rows), jnp.arange(4))
-    assert found[:, 0].tolist() == [2, 3, 0, 1]
-    assert (found[:, 3:] == neighbors.NO_WORD).all()
+    sketches = jax.vmap(neighbors.sketch)(rows)
+    found = neighbors.hard_negatives(sketches, jnp.arange(4))
+    assert [set(row) - {neighbors.NO_WORD} for row in found.tolist()] == [
+        {0, 1, 2, 3} - {word} for word in range(4)
+    ]
+    assert neighbors.candidates(sketches, jnp.arange(4), 1).ravel().tolist() == [0, 0, 0, 1]

@@ -24,9 +24,8 @@ def examples(text, word, rival, **settings):
         )
         for each in batch.present.T.tolist()
     ]
-    half = len(seen) // 2
-    assert batch.label.tolist() == [True] * half + [False] * half
-    return seen[:half], seen[half:]
+    assert batch.label.tolist() == [True, False] * (len(seen) // 2)
+    return seen[::2], seen[1::2]
 
 
 @pytest.mark.parametrize("accumulation", [1, 3])

@@ -50,3 +50,10 @@ def test_weights_stop_at_their_limit():
     after, _ = weights.step(KEY, row, batch(*[([0, 2], True)] * 99), POOL, margin=5)
     assert after[0] == MAX_WEIGHT
     assert after[1] > -MAX_WEIGHT
+
+
+def test_a_larger_step_scales_the_expected_move():
+    votes, label = jnp.full(4000, 10), jnp.arange(4000) % 2 == 0
+    moves = weights.weight_feedback(KEY, votes, label, margin=20, size=6)
+    assert (set(moves[::2].tolist()), set(moves[1::2].tolist())) == ({1, 2}, {-4, -5})
+    assert [moves[::2].mean(), moves[1::2].mean()] == pytest.approx([1.5, -4.5], abs=0.05)
