@@ -4,6 +4,7 @@ python -m experiments.demo
 """
 
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 
 from gensim.test.utils import datapath
 
@@ -14,13 +15,15 @@ EXCERPT = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 WORDS = ("moon", "president", "acid", "film", "philosophy")
 PHRASES = (("moon", "landing"), ("civil", "war"))
 AMBIGUOUS = ("apollo", "mercury")
+FIRE_PAIRS = 10_000_000  # About a sixth of the default.
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as beside:
         text = tmjax.prepare(datapath(EXCERPT), folder)  # So that the dump is parsed only once.
+        fire = beside.submit(firejax.train, text, pairs=FIRE_PAIRS, progress=False)
         show_clauses(tmjax.train(text))
-        show_fields(firejax.train(text))
+        show_fields(fire.result())
 
 
 def show_clauses(model: tmjax.Model) -> None:

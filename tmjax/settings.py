@@ -130,7 +130,7 @@ class TMSettings(MachineSettings):
       accumulation: u, how many windows are joined into one example.
       literal_budget: The most literals in a clause, or 0 for no limit.
       rounds: How many batches a frequent word gets. None means the square root of the corpus's
-        tokens over 210, kept between 24 and 100.
+        tokens over 190, kept between 20 and 100.
       batch_size: The windows in a word's batch, at most 8,192. None grows with the square root of
         the tokens: it is 64 up to 6M tokens, and 256 from 56M.
       smoothing: How much each row borrows from similar words, where 1 is as much as it has of its
@@ -155,10 +155,10 @@ class TMSettings(MachineSettings):
     context: str = one_of("document", "sentence")
     max_context: int = within(2, 100_000, default=10_000)
     step: str = one_of("any_of")
-    clauses: int = within(1, default=5120)
+    clauses: int = within(1, default=5440)
     literals: int = within(1, default=20_000)
     common_words: int = within(0, default=0)
-    margin: int = within(1, MAX_WEIGHT, default=160)
+    margin: int = within(1, MAX_WEIGHT, default=127)
     specificity: float = within(1, 10_000, default=2.05)
     accumulation: int = within(1, 10_000, default=1)
     literal_budget: int = within(0, default=8)
@@ -166,7 +166,7 @@ class TMSettings(MachineSettings):
     batch_size: int | None = within(1, MAX_BATCH, default=None)
     links: float = within(0, 1, default=0.15)
     clause_rounds: int = within(0, default=10)
-    window: int = within(1, 64, default=13)
+    window: int = within(1, 64, default=14)
     subsampling: float = within(0, 1, default=2e-4)
     rivals: bool = True
     equal_batches: bool = False
@@ -209,7 +209,7 @@ class TMSettings(MachineSettings):
         smoothing = min(max(math.sqrt(8e6 / tokens) - 0.5, 0), 3)
         return dataclasses.replace(
             self,
-            rounds=self.rounds or min(max(root // 210, 24), 100),
+            rounds=self.rounds or min(max(root // 190, 20), 100),
             batch_size=self.batch_size or min(batch, _FULL_BATCH),
             smoothing=smoothing if self.smoothing is None else self.smoothing,
         )

@@ -20,7 +20,7 @@ _POWER = 0.75
 _LEAST_RATE = EVERY_ROUND // 16
 _MICRO_BATCH = 32
 _STEP, _LARGEST_STEP = 4, 10
-_LARGE_STEP_ROUNDS = 27
+_LARGE_STEP_ROUNDS = 31
 
 
 def rates(counts: Sequence[int], settings: TMSettings) -> Int[np.ndarray, "words"]:

@@ -21,8 +21,8 @@ from wordbase.arrays.randomness import hashed_keys, hashed_randint
 from wordbase.arrays.sharding import Shard
 from wordbase.training.learner import Metrics
 
-WARM_UP_ROUNDS = 9  # Until then the weights are too noisy to tell which words are similar.
-_SECOND_SEARCH = 21  # The round in which hard negatives are chosen again, on the new clauses.
+WARM_UP_ROUNDS = 11  # Until then the weights are too noisy to tell which words are similar.
+_SECOND_SEARCH = 23  # The round in which hard negatives are chosen again, on the new clauses.
 _TESTS = 2  # Of each literal's automata, in a round of swap tests.
 _TRIAL_EXAMPLES = 32
 _TRIAL_BLOCK = 32

@@ -38,12 +38,9 @@ def save(folder: Path, kind: str, bundle: Bundle) -> None:
 def write(folder: Path, kind: str, bundle: Bundle) -> None:
     """Writes `bundle` as a new folder."""
     folder.mkdir()
-    checksums = {}
-    for name, array in bundle.arrays.items():
-        with _synced(folder / f"{name}.npy") as file:
-            # Given a real file, NumPy writes behind Python's back, and can miss a full disk.
-            np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
-        checksums[name] = _checksum(folder / f"{name}.npy")
+    checksums = {
+        name: _write_array(folder / f"{name}.npy", each) for name, each in bundle.arrays.items()
+    }
     metadata = {"arrays": list(bundle.arrays), "checksums": checksums, **bundle.metadata}
     _write_json(folder / MANIFEST, kind, metadata)
 
@@ -148,6 +145,21 @@ def _verify(checksums: dict[Path, int]) -> None:
         for path, found in zip(paths, each(_checksum, paths), strict=True):
             if found != checksums[path]:
                 raise ValueError(f"{path.name} does not match its checksum")
+
+
+def _write_array(path: Path, array: Any) -> int:
+    """Returns the file's checksum, for which it need not be read back."""
+    checksum = 0
+
+    def write(data: bytes) -> None:
+        nonlocal checksum
+        checksum = crc32(data, checksum)
+        file.write(data)
+
+    with _synced(path) as file:
+        # Given a real file, NumPy writes behind Python's back, and can miss a full disk.
+        np.save(SimpleNamespace(write=write), array, allow_pickle=False)
+    return checksum
 
 
 def _checksum(path: Path) -> int:
