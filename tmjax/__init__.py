@@ -17,6 +17,9 @@ from wordbase.settings import fields_of
 from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
 from wordbase.training.callbacks import Callback, Snapshot
+lazy from tmjax import rules
+lazy from tmjax.training import AnyOfTrainer, FrozenTrainer, PaperTrainer
+lazy from wordbase.training import run
 
 __all__ = [
     "PAPER",
@@ -74,10 +77,6 @@ def train(
         chosen, base = TMSettings.resolve(config, **settings), None
     else:
         chosen, base = frozen.resolve(values)
-
-    from tmjax import rules
-    from tmjax.training import AnyOfTrainer, FrozenTrainer, PaperTrainer
-    from wordbase.training import run
 
     rules.check(chosen)
     trainer: Any = AnyOfTrainer if isinstance(chosen, TMSettings) else PaperTrainer

@@ -11,7 +11,7 @@ _REQUIREMENTS = ("tmu==0.8.3", "bicleaner-ai-glove==0.2.1", "numpy<2", "scipy<1.
 
 def run(script: str, *arguments: object) -> str:
     """Runs a file of this folder, and returns what it printed."""
-    line = [_python(), Path(__file__).with_name(script), *map(str, arguments)]
+    line = list(map(str, (_python(), Path(__file__).with_name(script), *arguments)))
     done = subprocess.run(line, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{script} failed:\n{done.stderr}")

@@ -12,8 +12,8 @@ _CONTEXT = {"sentence": 20, "document": 1000}  # Words.
 def corpus(tokens: int, settings: TextSettings) -> Corpus:
     """`vocab_size` words that all occur, with the nth about 1/n as often as the first."""
     words = settings.vocab_size
-    counts = 1 / np.arange(1, words + 1)
-    counts = np.ceil(counts * tokens / counts.sum()).astype(np.int64)
+    shares = 1 / np.arange(1, words + 1)
+    counts = np.ceil(shares * tokens / shares.sum()).astype(np.int64)
     text = np.arange(words, dtype=np.min_scalar_type(words)).repeat(counts)
     np.random.default_rng(0).shuffle(text)
     offsets = np.r_[0 : len(text) : _CONTEXT[settings.context], len(text)]

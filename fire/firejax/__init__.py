@@ -18,19 +18,17 @@ from wordbase.errors import InputError, UnknownWordError
 from wordbase.text import prepared
 from wordbase.text.corpus import Corpus, Source
 from wordbase.training.callbacks import Callback, Snapshot
-
-if TYPE_CHECKING:
-    from firejax.learning.learner import (
-        FireIndex,
-        FireState,
-        build_index,
-        init,
-        run_round,
-        sample,
-        step,
-    )
-
-_LEARNER = ("FireIndex", "FireState", "build_index", "init", "run_round", "sample", "step")
+lazy from firejax.learning.learner import (
+    FireIndex,
+    FireState,
+    build_index,
+    init,
+    run_round,
+    sample,
+    step,
+)
+lazy from firejax.training import FireTrainer
+lazy from wordbase.training import run
 
 __all__ = [
     "REFERENCE",
@@ -55,13 +53,6 @@ __all__ = [
 
 load = Model.load
 prepare = prepared.write
-
-
-def __getattr__(name: str) -> Any:
-    """Imports the learner, and with it JAX, only when it is first used."""
-    if name in _LEARNER:
-        return getattr(importlib.import_module("firejax.learning.learner"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def train(
@@ -101,8 +92,5 @@ def train(
     True
     """
     chosen = FireSettings.resolve(config, **settings)
-
-    from firejax.training import FireTrainer
-    from wordbase.training import run
 
     return run.train(FireTrainer, corpus, chosen, workdir, progress, callback)

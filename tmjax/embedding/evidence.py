@@ -160,7 +160,7 @@ def gather(
 
     def finished(at: int, clause: Clause) -> Evidence:
         chance = np.where(shares[literals[at]] > 0, expected[at], None).tolist()  # type: ignore[call-overload]
-        each = map(LiteralCount, clause.words, map(int, counts[at]), chance)
+        each = map(LiteralCount, clause.words, map(int, counts[at]), chance, strict=True)
         ranked = tuple(sorted(each, key=lambda literal: -literal.count))
         quotes = samples[at].quotes(functools.partial(holds_both, at), vocabulary)
         counted = (total, true[at], ranked, 1 if clause.side else reach)

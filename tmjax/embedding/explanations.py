@@ -196,7 +196,9 @@ def of_word(
     merged = _Merged(row, pool)
     inferred = (merged.sums(grounds.observed) == 0).tolist()
     weights = merged.sums(row).astype(np.int64).tolist()
-    found = map(WeightedClause, merged.clauses, weights, inferred, merged.seen(grounds))
+    found = map(
+        WeightedClause, merged.clauses, weights, inferred, merged.seen(grounds), strict=True
+    )
     return WordExplanation(word, tuple(found))
 
 
@@ -218,6 +220,7 @@ def of_pair(
             merged.sums(contributions).tolist(),
             zip(*((merged.sums(own) == 0).tolist() for own in is_plain), strict=True),
             zip(*map(merged.seen, grounds), strict=True),
+            strict=True,
         )
         return tuple(found)
 
@@ -240,6 +243,7 @@ def of_clause(
         column.data[order].tolist(),
         table.is_inferred(places).tolist(),
         [None] * len(ids) if table.seen is None else map(named, table.seen[places].tolist()),
+        strict=True,
     )
     texts, rate = tuple(quote.text for quote in quotes or ()), pool.firing_rate(clause.number)
     return ClauseExplanation(clause, rate, tuple(words), texts, quotes or (), quotes is not None)
@@ -262,7 +266,7 @@ class _Merged:
     def seen(self, grounds: Grounds) -> Iterable[Seen]:
         if grounds.seen is None:
             return [None] * len(self.clauses)
-        return map(Clause.words_in, self.clauses, grounds.seen[self._numbers].tolist())
+        return map(Clause.words_in, self.clauses, grounds.seen[self._numbers].tolist(), strict=True)
 
 
 def seen_in(clause: Clause, grounds: Grounds) -> Seen:
@@ -302,7 +306,11 @@ def contribution_table(
     caption: str, headings: Sequence[str], clauses: Sequence[PairedClause], topn: int
 ) -> Table:
     rows = [
-        (f"{each.contribution:.3f}", *map(marked, each.weights, each.inferred), str(each))
+        (
+            f"{each.contribution:.3f}",
+            *map(marked, each.weights, each.inferred, strict=True),
+            str(each),
+        )
         for each in clauses[:topn]
     ]
     if rest := clauses[topn:]:

@@ -50,6 +50,10 @@ from wordbase.text.bags import Text
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.settings import ReadingSettings
 from wordbase.text.vocabulary import Vocabulary
+lazy from tmjax.any_of import finetuning
+lazy from tmjax.embedding import plots
+lazy from tmjax.embedding.explorer import building
+lazy from wordbase.explore import page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -356,8 +360,6 @@ class Model(TrainedModel):
         Returns:
           A Matplotlib figure.
         """
-        from tmjax.embedding import plots
-
         return plots.change(self.explain_change(word, new), check_topn(topn), names)
 
     def explain_clause(
@@ -446,8 +448,6 @@ class Model(TrainedModel):
         Returns:
           A Matplotlib figure.
         """
-        from tmjax.embedding import plots
-
         return plots.graph([self.explain(self.words[at]) for at in self._distinct(words)])
 
     def plot_map(self, words: Iterable[str], zoom: Iterable[str] = ()) -> "Figure":
@@ -460,8 +460,6 @@ class Model(TrainedModel):
         Returns:
           A Matplotlib figure.
         """
-        from tmjax.embedding import plots
-
         zoom = as_list(zoom, "words")
         ids = self._distinct([*zoom, *as_list(words, "words")])
         return plots.word_map(self, ids, self._distinct(zoom).tolist())
@@ -504,9 +502,6 @@ class Model(TrainedModel):
         Returns:
           The page, if there is no `path`.
         """
-        from tmjax.embedding.explorer import building
-        from wordbase.explore import page
-
         parts = (page.Names(self, words), self.pool, self.table)
         options = (corpus, ReadingSettings.resolve(reading), all_weights)
         return page.deliver(lambda: building.build(*parts, *options), path, overwrite)
@@ -568,8 +563,6 @@ class Model(TrainedModel):
         return super()._finetune_on(*arguments, **options)
 
     def _finetuned(self, data: "FinetuneData", progress: bool) -> Self:
-        from tmjax.any_of import finetuning
-
         settings = TMSettings.resolve(self.settings)
         learned = finetuning.learn(
             data, self.table.rows, self.pool.clause_of_word, settings, progress

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 from jaxtyping import Bool, Float, Int, Real
+lazy from threadpoolctl import threadpool_limits
 
 from tmjax.settings import MachineSettings
 from wordbase.linalg import leading_eigenvectors
@@ -44,8 +45,6 @@ def from_weights(
     Returns:
       E, with the inferred weights negative.
     """
-    from threadpoolctl import threadpool_limits
-
     most = max(int(settings.links * weights.shape[1]), _FEWEST_KEPT)
     near = len(is_ordered) - int(is_ordered.sum())
 
@@ -114,7 +113,8 @@ class _Basis(NamedTuple):
 
 def _basis(blocks: list[Rows]) -> _Basis:
     """Clauses that most words weigh are scaled down, or they would take up the basis."""
-    spread = np.sqrt(sum(in_threads(lambda rows: (l2_normalize(rows) ** 2).sum(axis=0), blocks)))
+    squares = list(in_threads(lambda rows: (l2_normalize(rows) ** 2).sum(axis=0), blocks))
+    spread = np.sqrt(np.sum(squares, axis=0))
     scales = np.maximum(spread, np.median(spread) / 4 or 1) ** -0.5
     rows = np.vstack(list(in_threads(lambda rows: l2_normalize(np.sqrt(rows) * scales), blocks)))
     shape = (len(scales), _RANK + _SPARE_COLUMNS)

@@ -11,6 +11,8 @@ from wordbase.commands.shared import Load, define_json
 from wordbase.commands.shell import Command
 from wordbase.evaluation.sets import GROUPS
 from wordbase.files import storage
+lazy from wordbase.evaluation import suite
+lazy from wordbase.vectors.model import Vectors
 
 
 def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
@@ -49,9 +51,6 @@ def evaluate_command(load: Load, scores: Sequence[str] = ()) -> Command:
         define_json(values)
 
     def run(values: flags.FlagValues, *names: str) -> None:
-        from wordbase.evaluation import suite
-        from wordbase.vectors.model import Vectors
-
         def opened(path: Path) -> Any:
             if not path.is_dir():
                 return Vectors.read(path, values.encoding)

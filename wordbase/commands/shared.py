@@ -17,6 +17,7 @@ from wordbase.models.base import WordModel
 from wordbase.queries import rows
 from wordbase.queries.display import Displayed
 from wordbase.training.settings import RunSettings
+lazy from wordbase.training import processes
 
 Load = Callable[[str], Any]
 
@@ -75,8 +76,6 @@ def train_command(
     # A handler cannot run while a device is waited for, and the next run clears its own folder.
     @on_sigterm(signal.SIG_DFL)
     def run(values: flags.FlagValues) -> None:
-        from wordbase.training import processes
-
         processes.connect(values.coordinator, values.processes, values.process)
         corpus = [Path(path) for path in values.corpus] or None
         config, flag = values.config, values["config"]

@@ -90,7 +90,7 @@ def _dispatch(program: str, commands: dict[str, Command], words: list[str]) -> N
     command.define(values, rest)
     try:
         given = values([program, *rest])[1:]
-    except (flags.Error, InputError):
+    except flags.Error, InputError:
         raise
     except Exception as error:  # A config file is the user's code, and can fail in any way.
         raise InputError(f"Cannot use the config: {type(error).__name__}: {error}.") from error

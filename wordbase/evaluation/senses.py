@@ -45,6 +45,8 @@ def score(model: Embedding, uses: Mapping[str, Uses], peers: Sequence[Embedding]
         )
     words = sorted(known(uses, [model, *peers]))
     assigned = [model.senses_of(resolve_case(model, word), uses[word].sentences) for word in words]
-    indices = list(map(adjusted_rand_score, (uses[word].senses for word in words), assigned))
+    indices = list(
+        map(adjusted_rand_score, (uses[word].senses for word in words), assigned, strict=True)
+    )
     measures = {"adjusted_rand": estimates.bootstrap(estimates.share, np.array(indices))}
     return SetScore(measures, "words", len(uses), len(words))

@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy import filelock
+
 from wordbase.errors import InputError, writing_in
 
 PARTIAL_PREFIX = ".partial-"
@@ -78,8 +80,6 @@ def remove_partial(folder: Path) -> None:
 @contextlib.contextmanager
 def _private(parent: Path) -> Iterator[Path]:
     """A hidden folder that only its owner can open. It is locked for as long as it is in use."""
-    import filelock  # Slow to import, and queries write nothing.
-
     parent.mkdir(parents=True, exist_ok=True)
     for left in list(parent.glob(f"{PARTIAL_PREFIX}*/new")):
         with contextlib.suppress(OSError):  # Which a lock that is held raises too.

@@ -9,6 +9,7 @@ from wordbase.models.base import WordModel
 from wordbase.text.corpus import Corpus, Source
 from wordbase.text.settings import ReadingSettings
 from wordbase.training.settings import RunSettings
+lazy from wordbase.training import finetuning
 
 if TYPE_CHECKING:
     from wordbase.training.finetuning import FinetuneData
@@ -61,8 +62,6 @@ class TrainedModel(WordModel):
         progress: bool = True,
         **reading: Any,
     ) -> Self:
-        from wordbase.training import finetuning
-
         reading = vars(ReadingSettings.resolve(reading)) | {"keep_words": words}
         reading |= {} if min_count is None else {"min_count": min_count}
         settings = self.SETTINGS.resolve(self.settings, **reading)

@@ -52,7 +52,10 @@ class Displayed(Tabular):
             widths = [max(map(len, column)) for column in zip(*cells, strict=True)][:-1]
             lines += [caption] * bool(caption)
             shown = cells if any(headings) else rows
-            lines += ["  ".join(["", *map(str.rjust, row, widths), row[-1]]) for row in shown]
+            lines += [
+                "  ".join(["", *map(str.rjust, row, widths, strict=False), row[-1]])
+                for row in shown
+            ]
         return "\n".join(_CONTROL.sub(_harmless, line) for line in lines)
 
     def to_json(self) -> dict[str, Any]:

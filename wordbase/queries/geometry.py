@@ -43,6 +43,7 @@ def principal_points(mutual: Mutual) -> Float[np.ndarray, "words 2"]:
 
 def t_sne(mutual: Mutual) -> Float[np.ndarray, "words 2"]:
     """A map in the unit square, on which similar words lie together."""
+    # Not lazy at the top: `threadpool_limits` reaches only libraries that are already loaded.
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 

@@ -17,6 +17,7 @@ from wordbase.text.corpus import Corpus, Source
 from wordbase.text.documents import Document
 from wordbase.text.settings import ReadingSettings
 from wordbase.text.vocabulary import Vocabulary
+lazy from wordbase.text import preparing
 
 NO_TEXT = "A work folder keeps only words, so nothing is quoted. Name the text as the corpus."
 
@@ -110,8 +111,6 @@ def encode(texts: Sequence[sources.Content], vocabulary: Vocabulary) -> bags.Enc
     """By polars if there is enough text to repay its start, and if it would not hang here."""
     if forking.is_stranded() or sum(map(len, texts)) < _FEW_CHARACTERS:
         return bags.encode(texts, vocabulary)
-    from wordbase.text import preparing
-
     return preparing.encode(texts, vocabulary)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from wordbase.files import atomic, storage
 from wordbase.text.corpus import Source
 from wordbase.text.settings import ReadingSettings, TextSettings
+lazy from wordbase.text import scanning
 
 
 def write(
@@ -31,8 +32,6 @@ def write(
     Returns:
       The folder.
     """
-    from wordbase.text import scanning  # It imports polars, which queries do not need.
-
     settings = TextSettings(**vars(ReadingSettings.resolve(reading)), pretokenized=pretokenized)
     with atomic.writing(folder, overwrite=False, is_folder=True) as partial:
         scanned = scanning.scan(corpus, settings, skip=None, progress=progress)

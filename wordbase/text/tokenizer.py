@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+lazy import regex
+
 DOCUMENT_END = "\n"
 PARAGRAPH_END = "\u2029"
 
@@ -48,8 +50,6 @@ _ENTITY = re.compile(r"&#?\w{1,31};")
 @functools.cache
 def compiled(pattern: str) -> Any:
     """Returns the pattern as the `regex` module compiles it."""
-    import regex  # Most queries are single words, and need not wait for it.
-
     return regex.compile(pattern, regex.VERSION1)
 
 

@@ -42,7 +42,7 @@ def leaving_on_failure() -> Iterator[None]:
     """Exits at once on a crash. At a normal exit, JAX waits minutes for a process that is gone."""
     try:
         yield
-    except (InputError, OSError):
+    except InputError, OSError:
         raise  # All the processes have heard of it.
     except (Exception, KeyboardInterrupt) as error:
         if jax.process_count() == 1:

@@ -48,7 +48,9 @@ class Vectors(WordModel):
         if rows.ndim != 2 or len(rows) != len(words):
             raise InputError(f"There are {len(words):,} words for rows of shape {rows.shape}.")
         if len(spoilt := np.flatnonzero(~np.isfinite(rows).all(axis=1))):
-            raise InputError(f"The vector of {words[spoilt[0]]!r:.60} is not all finite numbers.")
+            raise InputError(
+                f"The vector of {words[int(spoilt[0])]!r:.60} is not all finite numbers."
+            )
         first: dict[str, int] = {}
         for row, word in enumerate(words):
             first.setdefault(str(word), row)

@@ -23,6 +23,9 @@ from wordbase.queries.geometry import principal_points
 from wordbase.queries.ranking import top_k
 from wordbase.text.bags import Text
 from wordbase.text.vocabulary import Vocabulary
+lazy from firejax.embedding import exploring, placing, plots
+lazy from firejax.learning import finetuning
+lazy from wordbase.explore import page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -208,8 +211,6 @@ class Model(FieldModel):
         Returns:
           A Matplotlib figure. The model must have `dim=2`.
         """
-        from firejax.embedding import plots
-
         return plots.field(self[word]) if other is None else plots.overlay(self[word], self[other])
 
     def scorer(self, score: str) -> "Model | scorers.Raw":
@@ -262,9 +263,6 @@ class Model(FieldModel):
         Returns:
           The page, if there is no `path`.
         """
-        from firejax.embedding import exploring
-        from wordbase.explore import page
-
         names = page.Names(self, words)
         return page.deliver(lambda: exploring.build(names, self), path, overwrite)
 
@@ -307,12 +305,8 @@ class Model(FieldModel):
     def _finetuned(self, data: "FinetuneData", progress: bool) -> Self:
         old, settings = self.table, FireSettings.resolve(self.settings)
         if isinstance(old, RadialTable):
-            from firejax.embedding import placing
-
             rows: Tables = placing.learn(data, old, settings, progress)
         else:
-            from firejax.learning import finetuning
-
             rows = finetuning.learn(
                 data, old.tables, old.cross(old.references).T, settings, progress
             )
@@ -325,6 +319,6 @@ class Model(FieldModel):
 
         tables = {name: grown(table, rows[name]) for name, table in old.tables.items()}
         learned = open_table(tables, old.form, old.references).calibrate(data.word_ids)
-        calibration = Calibration(*map(grown, self.calibration, learned))
+        calibration = Calibration(*map(grown, self.calibration, learned, strict=True))
         arrays = {**tables, **calibration._asdict(), "references": old.references}
         return type(self)(data.vocabulary, arrays, self.settings)

@@ -107,7 +107,7 @@ def _planar_backward(saved: _Saved, d_integral: Array) -> tuple[Planar, Measure]
     terms = (d_value, d_out, d_v, [d_p[n] for n in numbers], d_gram)
     d_points = [total(d_p[n] * field.v[n][axis] for n in numbers) for axis in axes]
     d_measure = jax.tree.map(_unbroadcast, Measure(d_points, d_integral * values), saved[1])
-    return Planar(*map(summed, terms, field)), d_measure
+    return Planar(*map(summed, terms, field, strict=True)), d_measure
 
 
 def _unbroadcast(gradient: Array, like: Array) -> Array:

@@ -36,6 +36,7 @@ class Places(NamedTuple):
 
 def lay_out(teacher: Float[np.ndarray, "words rank"], dim: int, seed: int) -> Map:
     """Finds topics by k-means, and lays them out by t-SNE. Axes past the second are 0."""
+    # Not lazy at the top: `threadpool_limits` reaches only libraries that are already loaded.
     from sklearn.cluster import KMeans
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits

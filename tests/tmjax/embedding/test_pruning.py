@@ -23,7 +23,7 @@ def test_links_keep_their_weights_up_to_the_margin():
 
 def test_word_order_has_at_most_a_modest_share_of_a_row():
     weights, is_ordered = np.array([[80, 60, 100], [80, 60, 10]]), np.array([False, False, True])
-    found = pruning.from_weights(weights, is_ordered, tmjax.TMSettings()).toarray()
+    found = pruning.from_weights(weights, is_ordered, tmjax.TMSettings()).toarray().astype(int)
     assert found[0, 2] ** 2 / (found[0] ** 2).sum() == pytest.approx(0.12, abs=0.005)
     assert found[:, :2].tolist() == [[80, 60]] * 2
     assert found[1, 2] == 10

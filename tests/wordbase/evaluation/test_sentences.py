@@ -22,7 +22,7 @@ def test_a_set_is_the_plain_mean_of_its_subsets():
 @pytest.mark.parametrize("kind", ["tm", "fire"])
 def test_many_pairs_score_as_each_does_alone(kind, request):
     model = request.getfixturevalue(kind)
-    alone = list(map(model.sentence_similarity, FIRSTS, SECONDS))
+    alone = list(map(model.sentence_similarity, FIRSTS, SECONDS, strict=True))
     assert model.sentence_similarities(FIRSTS, SECONDS) == pytest.approx(alone, abs=1e-5)
     assert model.sentence_similarities([], []).shape == (0,)
     with pytest.raises(InputError, match="Cannot pair 5 texts with 4"):

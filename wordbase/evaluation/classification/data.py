@@ -53,5 +53,5 @@ def _labelled(name: str) -> Examples:
 
 def split(examples: Examples) -> tuple[Examples, Examples]:
     """Nine tenths, and a fixed tenth."""
-    shuffled = [examples[at] for at in np.random.default_rng(0).permutation(len(examples))]
+    shuffled = [examples[int(at)] for at in np.random.default_rng(0).permutation(len(examples))]
     return shuffled[len(examples) // _HELD_OUT :], shuffled[: len(examples) // _HELD_OUT]

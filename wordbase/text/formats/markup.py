@@ -6,6 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from xml.etree import ElementTree
 
+lazy import mwparserfromhell
+lazy import pysubs2
+lazy from mwparserfromhell import nodes
+lazy from selectolax.lexbor import LexborHTMLParser
+
 from wordbase.errors import InputError
 from wordbase.files.streams import Text
 from wordbase.text.tokenizer import PARAGRAPH_END
@@ -40,8 +45,6 @@ def _html(text: Text) -> Iterator[str]:
 
 
 def _html_paragraphs(page: str) -> Iterator[str]:
-    from selectolax.lexbor import LexborHTMLParser
-
     tree = LexborHTMLParser(page)
     tree.strip_tags(_UNREAD_HTML, recursive=True)
     for selector, gap in (("br,button,label", " "), (_HTML_BLOCKS, PARAGRAPH_END)):
@@ -62,8 +65,6 @@ def _wikiextractor(text: Text) -> Iterator[str]:
 
 def _mediawiki(text: Text) -> Iterator[str]:
     """The last revision of each article. Redirects, talk pages and the like are left out."""
-    import mwparserfromhell
-
     unread, latest = {"image", "file", "category"}, ""
     for element in _elements(text):
         name = element.tag.rpartition("}")[2]
@@ -93,8 +94,6 @@ def _elements(text: Text) -> Iterator[ElementTree.Element]:
 
 def _wiki_prose(code: Any, unread: set[str]) -> str:
     """The parser's own `strip_code` keeps footnotes, tables and the options of pictures."""
-    from mwparserfromhell import nodes
-
     parts = []
     for node in code.nodes if code else ():
         if isinstance(node, nodes.Text):
@@ -115,8 +114,6 @@ def _wiki_prose(code: Any, unread: set[str]) -> str:
 
 def _subtitles(text: Text) -> Iterator[str]:
     """A sentence can run over several captions, so they are all one paragraph."""
-    import pysubs2
-
     try:
         captions = pysubs2.SSAFile.from_string(text.whole())
     except (pysubs2.Pysubs2Error, ValueError) as error:

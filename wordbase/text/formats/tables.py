@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+lazy import polars as pl
+
 from wordbase import forking
 from wordbase.errors import InputError
 from wordbase.files.streams import File, Text
@@ -64,8 +66,6 @@ def _parsed(place: str, content: str) -> Any:
 
 
 def parquet_rows(file: File, columns: Columns) -> Rows:
-    import polars as pl
-
     forking.claim_thread_pools()
     try:
         table = pl.scan_parquet(file.stream)
