@@ -5,10 +5,9 @@
 import JAX.
 """
 
-import importlib
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from firejax.embedding.model import Model
 from firejax.embedding.phrases import Phrase
