@@ -21,36 +21,34 @@ class Spool:
 
     def __init__(self, dtype: npt.DTypeLike) -> None:
         self._dtype, self._length = np.dtype(dtype), 0
-        self._waiting: list[np.ndarray] = []
+        self._waiting = bytearray()  # A list of parts would leave its size in holes in the heap.
         self._file: IO[bytes] | None = None
 
     def __len__(self) -> int:
         return self._length
 
     def append(self, chunk: npt.ArrayLike) -> None:
-        """`chunk` must not change afterwards."""
-        self._waiting.append(np.ravel(np.asarray(chunk, self._dtype)))
-        self._length += len(self._waiting[-1])
+        items = np.ravel(np.asarray(chunk, self._dtype))
+        self._waiting += items.data
+        self._length += len(items)
         if self._length * self._dtype.itemsize <= IN_MEMORY:
             return
         with writing_in(tempfile.gettempdir(), "Make room there, or set TMPDIR to a larger disk"):
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-            self._file.writelines(part.data for part in self._waiting)
+            self._file.write(self._waiting)
             self._file.flush()
         self._waiting.clear()
 
     def finish(self) -> np.ndarray:
-        if self._file is None:
-            parts, self._waiting = self._waiting, []
-            return np.concatenate([np.zeros(0, self._dtype), *parts], out=self._aligned())
-        with self._file as file:
-            return np.asarray(np.memmap(file, self._dtype))
-
-    def _aligned(self) -> np.ndarray:
-        """Room for the whole array. JAX uses it in place only if it starts a cache line."""
-        size = self._length * self._dtype.itemsize
-        room = np.empty(size + _CACHE_LINE, np.uint8)
-        return room[-room.ctypes.data % _CACHE_LINE :][:size].view(self._dtype)
+        if self._file is not None:
+            with self._file as file:
+                return np.asarray(np.memmap(file, self._dtype))
+        # JAX uses an array in place only if it starts a cache line.
+        room = np.empty(len(self._waiting) + _CACHE_LINE, np.uint8)
+        aligned = room[-room.ctypes.data % _CACHE_LINE :][: len(self._waiting)]
+        aligned.data[:] = self._waiting
+        self._waiting.clear()
+        return aligned.view(self._dtype)
 
 
 def chunks(array: np.ndarray) -> Iterator[np.ndarray]:
