@@ -47,7 +47,7 @@ flags.register_validator(
     PEERS, lambda names: set(names) <= set(TRAINERS), f"Choose from {', '.join(TRAINERS)}."
 )
 SHORTER = {
-    TM: [{"rounds": 7}, {"rounds": 18}],
+    TM: [{"rounds": 12}, {"rounds": 24}],
     WORD2VEC: [{"epochs": 1}],
 }
 
