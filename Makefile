@@ -25,7 +25,7 @@ $(BIN)/python:
 	.ci/gensim $(BIN)/python
 	touch $@
 
-.venv/demo.installed .venv/test.installed: .venv/gensim.installed
+.venv/baselines.installed .venv/demo.installed .venv/test.installed: .venv/gensim.installed
 
 .venv/%.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'

@@ -20,7 +20,7 @@ WORDS = flags.DEFINE_integer("words", 200_000, "The size of the vocabulary.")
 
 # Long enough for clauses to learn. Each run also saves a checkpoint and a model.
 RUNS = {
-    "tm": ["tmjax", "--config.rounds=10"],
+    "tm": ["tmjax", "--config.rounds=12"],
     "paper": ["tmjax", "--config=configs/tm_paper.py", "--config.rounds=2"],
     "fire": ["firejax", "--config.pairs=4000000"],
 }
