@@ -8,6 +8,7 @@ import sys
 import time
 
 import filelock
+import jax
 import numpy as np
 import pytest
 
@@ -15,6 +16,7 @@ import tmjax
 from tests import planted
 from wordbase.errors import InputError
 from wordbase.files import storage
+from wordbase.training import processes
 
 
 def train(corpus, folder, **settings):
@@ -144,3 +146,13 @@ def test_a_newer_or_another_model_says_so(run, change, message):
     manifest.write_text(json.dumps({**json.loads(manifest.read_text()), **change}))
     with pytest.raises(InputError, match=message):
         tmjax.load(run)
+
+
+def test_given_flags_keep_jax_from_asking_slurm(monkeypatch):
+    given = {}
+    monkeypatch.setattr(jax.distributed, "initialize", lambda **options: given.update(options))
+    processes.connect("127.0.0.1:1234", 2, 1)
+    assert (given["process_id"], given["cluster_detection_method"]) == (1, "deactivate")
+    given.clear()
+    processes.connect("auto", None, None)
+    assert not given
