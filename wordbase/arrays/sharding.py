@@ -86,7 +86,7 @@ class Layout:
 
     def _place(self, spec: PartitionSpec, leaf: Any) -> Array:
         sharding = NamedSharding(self.mesh, spec)
-        if isinstance(leaf, jax.Array) and leaf.devices() == sharding.device_set:
+        if self.mesh.size == 1 and isinstance(leaf, jax.Array):
             return jax.device_put(leaf, sharding)  # Through NumPy, it would be copied.
         array = np.asarray(leaf)
         missing = [0] * array.ndim
