@@ -3,18 +3,15 @@
 import functools
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from absl import flags
+lazy from matplotlib.figure import Figure
 
 import tmjax
 from tmjax.embedding import changes, exports
 from wordbase.commands import evaluating, shared, shell, writing
 from wordbase.queries import rows
 from wordbase.queries.display import Displayed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def _define_shown(values: flags.FlagValues, _: Sequence[str]) -> None:
@@ -103,7 +100,7 @@ def _define_plot(values: flags.FlagValues) -> None:
     flags.DEFINE_list("zoom", [], "Draw the map, enlarged around these words.", flag_values=values)
 
 
-def _draw(values: flags.FlagValues, folder: str, *words: str) -> "Figure":
+def _draw(values: flags.FlagValues, folder: str, *words: str) -> Figure:
     model = tmjax.load(folder)
     return model.plot_map(words, values.zoom) if values.map or values.zoom else model.plot(words)
 

@@ -3,17 +3,14 @@
 import collections
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from absl import flags
+lazy from matplotlib.figure import Figure
 
 import firejax
 from firejax import Model, Phrase
 from wordbase.commands import evaluating, shared, shell, writing
 from wordbase.queries import rows
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def _phrase(model: Model, text: str) -> Phrase:
@@ -69,7 +66,7 @@ def _explain(values: flags.FlagValues, folder: str, first: str, second: str) -> 
     shared.show(values, model.explain(_phrase(model, first), _phrase(model, second)))
 
 
-def _draw(_: flags.FlagValues, folder: str, *texts: str) -> "Figure":
+def _draw(_: flags.FlagValues, folder: str, *texts: str) -> Figure:
     model = firejax.load(folder)
     return model.plot(*(_phrase(model, text) for text in texts))
 

@@ -5,11 +5,12 @@ import os
 import weakref
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import Any, Self, overload
 
 import numpy as np
 import scipy
 from jaxtyping import Float, Int
+lazy from matplotlib.figure import Figure
 
 from tmjax.embedding import (
     attribution,
@@ -51,18 +52,14 @@ from wordbase.text.corpus import Corpus, Source
 from wordbase.text.settings import ReadingSettings
 from wordbase.text.vocabulary import Vocabulary
 lazy from tmjax.any_of import finetuning
+lazy from tmjax.any_of.machine import AnyOfState
 lazy from tmjax.embedding import plots
 lazy from tmjax.embedding.explorer import building
+lazy from tmjax.machine import PaperState
 lazy from wordbase.explore import page
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from tmjax.any_of.machine import AnyOfState
-    from tmjax.machine import PaperState
-    from wordbase.explore.page import Page
-    from wordbase.training.finetuning import FinetuneData
-    from wordbase.training.windows import WindowIndex
+lazy from wordbase.explore.page import Page
+lazy from wordbase.training.finetuning import FinetuneData
+lazy from wordbase.training.windows import WindowIndex
 
 _BLOCK_TEXTS = 64
 
@@ -81,12 +78,12 @@ class Model(TrainedModel):
     @classmethod
     def from_state(
         cls,
-        state: "AnyOfState | PaperState",
+        state: AnyOfState | PaperState,
         vocabulary: Vocabulary,
         literal_words: Int[np.ndarray, "literals"],
         settings: MachineSettings,
         sample: "scipy.sparse.csr_array | None" = None,
-        windows: "WindowIndex | None" = None,
+        windows: WindowIndex | None = None,
     ) -> Self:
         """Makes a model of either machine's state.
 
@@ -133,7 +130,7 @@ class Model(TrainedModel):
         vocabulary: Vocabulary,
         settings: MachineSettings,
         sample: "scipy.sparse.csr_array | None" = None,
-        windows: "WindowIndex | None" = None,
+        windows: WindowIndex | None = None,
     ) -> Self:
         """Makes a model of weights that were learned on given clauses.
 
@@ -348,7 +345,7 @@ class Model(TrainedModel):
 
     def plot_change(
         self, word: str, new: Self, topn: int = 8, names: tuple[str, str] = ("old", "new")
-    ) -> "Figure":
+    ) -> Figure:
         """Draws `explain_change`.
 
         Args:
@@ -439,7 +436,7 @@ class Model(TrainedModel):
         texts = [bags.checked("The text", text) for text in (first, second)]
         return attribution.of_sentences(texts, self.pool, self.table)
 
-    def plot(self, words: Iterable[str]) -> "Figure":
+    def plot(self, words: Iterable[str]) -> Figure:
         """Draws words joined to the clauses that they share, as in the paper's Figure 6.
 
         Args:
@@ -450,7 +447,7 @@ class Model(TrainedModel):
         """
         return plots.graph([self.explain(self.words[at]) for at in self._distinct(words)])
 
-    def plot_map(self, words: Iterable[str], zoom: Iterable[str] = ()) -> "Figure":
+    def plot_map(self, words: Iterable[str], zoom: Iterable[str] = ()) -> Figure:
         """Draws a t-SNE map of words, as in the paper's Figure 7.
 
         Args:
@@ -486,7 +483,7 @@ class Model(TrainedModel):
         all_weights: bool = False,
         overwrite: bool = False,
         **reading: Any,
-    ) -> "Page | None":
+    ) -> Page | None:
         """Makes one HTML page for exploring the model, which works offline.
 
         Args:
@@ -562,7 +559,7 @@ class Model(TrainedModel):
             raise InputError("Only the default machine can learn from more text, not the paper's.")
         return super()._finetune_on(*arguments, **options)
 
-    def _finetuned(self, data: "FinetuneData", progress: bool) -> Self:
+    def _finetuned(self, data: FinetuneData, progress: bool) -> Self:
         settings = TMSettings.resolve(self.settings)
         learned = finetuning.learn(
             data, self.table.rows, self.pool.clause_of_word, settings, progress

@@ -5,7 +5,7 @@ literal is in the word's windows more often than chance would have it, and that 
 dwarfed by another literal's. So a set bit always rests on real text.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import scipy
@@ -16,9 +16,7 @@ from tmjax.forms import Form
 from tmjax.settings import TMSettings
 from wordbase.text import subsampling
 from wordbase.threads import in_threads
-
-if TYPE_CHECKING:
-    from wordbase.training.windows import WindowIndex
+lazy from wordbase.training.windows import WindowIndex
 
 _WINDOWS = 512  # Of each word, evenly spread over the corpus.
 _LEAST_EXCESS = 0.05  # As a share of the largest in the clause.
@@ -30,7 +28,7 @@ _FORMS = (Form.ANY, Form.AFTER, Form.BEFORE)
 def measure(
     rows: "scipy.sparse.csr_array",
     pool: Pool,
-    windows: "WindowIndex",
+    windows: WindowIndex,
     settings: TMSettings,
     centers: Int[np.ndarray, "rows"] | None = None,
     known_id: Any = None,

@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from wordbase.errors import as_list
 from wordbase.models.base import WordModel
@@ -10,9 +10,7 @@ from wordbase.text.corpus import Corpus, Source
 from wordbase.text.settings import ReadingSettings
 from wordbase.training.settings import RunSettings
 lazy from wordbase.training import finetuning
-
-if TYPE_CHECKING:
-    from wordbase.training.finetuning import FinetuneData
+lazy from wordbase.training.finetuning import FinetuneData
 
 
 class TrainedModel(WordModel):
@@ -21,7 +19,7 @@ class TrainedModel(WordModel):
     SETTINGS: ClassVar[type[RunSettings]]
 
     @abc.abstractmethod
-    def _finetuned(self, data: "FinetuneData", progress: bool) -> Self:
+    def _finetuned(self, data: FinetuneData, progress: bool) -> Self:
         """Returns a copy in which `data.word_ids` have learned from the new text."""
 
     def add_words(self, text: Source | Corpus, words: Iterable[str] = (), **options: Any) -> Self:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
+from typing import Any, NoReturn, Self, overload
 
 import numpy as np
 from jaxtyping import Float, Int
+lazy from matplotlib.figure import Figure
 
 from firejax.embedding import explanations, scorers, senses, sentences
 from firejax.embedding.base import FieldModel
@@ -26,12 +27,8 @@ from wordbase.text.vocabulary import Vocabulary
 lazy from firejax.embedding import exploring, placing, plots
 lazy from firejax.learning import finetuning
 lazy from wordbase.explore import page
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from wordbase.explore.page import Page
-    from wordbase.training.finetuning import FinetuneData
+lazy from wordbase.explore.page import Page
+lazy from wordbase.training.finetuning import FinetuneData
 
 _LIKELY = 64  # Words beyond those asked for, whose scores say how high the others must reach.
 _ROUNDING = 1e-4
@@ -201,7 +198,7 @@ class Model(FieldModel):
         points = self.table.meeting_points([own], [1], top_k(self.table.integrals([own])[0], count))
         return points if self.table.dim <= 2 else principal_points(points @ points.T)
 
-    def plot(self, word: "str | Phrase", other: "str | Phrase | None" = None) -> "Figure":
+    def plot(self, word: "str | Phrase", other: "str | Phrase | None" = None) -> Figure:
         """Draws a field and its senses on the map, or two fields and the places where they meet.
 
         Args:
@@ -252,7 +249,7 @@ class Model(FieldModel):
         *,
         words: int = PAGE_WORDS,
         overwrite: bool = False,
-    ) -> "Page | None":
+    ) -> Page | None:
         """Makes one HTML page for exploring the model, which works offline.
 
         Args:
@@ -302,7 +299,7 @@ class Model(FieldModel):
             else super()._parts(word)
         )
 
-    def _finetuned(self, data: "FinetuneData", progress: bool) -> Self:
+    def _finetuned(self, data: FinetuneData, progress: bool) -> Self:
         old, settings = self.table, FireSettings.resolve(self.settings)
         if isinstance(old, RadialTable):
             rows: Tables = placing.learn(data, old, settings, progress)
